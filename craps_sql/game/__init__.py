@@ -1,0 +1,1 @@
+"""Rules, money, dice, strategies and the engine. No SQL and no printing."""

@@ -1,0 +1,48 @@
+"""Money is whole cents inside and `Decimal` dollars outside."""
+
+import re
+from decimal import Decimal
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, quoted
+
+Amount = int | float | str | Decimal
+
+_WRITTEN = re.compile(r"-?\$?\s*-?(([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+)", re.ASCII)
+_CENT = Decimal("0.01")
+
+
+def to_cents(amount: object, what: str = "the amount") -> int:
+    """A positive number of dollars, such as 10, 12.5 or "$1,000", as cents."""
+    value = _number(amount)
+    if not value.is_finite():
+        raise InvalidInput(f"{what} must be dollars, such as 10 or $1,000.50, not {quoted(amount)}")
+    if value <= 0:
+        raise InvalidInput(f"{what} must be more than zero, not {quoted(value)}")
+    if value > to_dollars(limits.BANKROLL_CENTS):
+        raise InvalidInput(f"{what} must be at most {show(limits.BANKROLL_CENTS)}")
+    if value != value.quantize(_CENT):
+        raise InvalidInput(f"{what} must be whole cents, not {quoted(amount)}")
+    return int(value * 100)
+
+
+def _number(amount: object) -> Decimal:
+    if isinstance(amount, Decimal) or type(amount) is int:
+        return Decimal(amount)
+    text = str(amount).strip()
+    if isinstance(amount, float):
+        return Decimal(text)
+    if _WRITTEN.fullmatch(text) and text.count("-") < 2:
+        return Decimal(re.sub(r"[$,\s]", "", text))
+    return Decimal("NaN")
+
+
+def to_dollars(cents: int) -> Decimal:
+    return Decimal(int(cents)).scaleb(-2)
+
+
+def show(cents: int, *, signed: bool = False) -> str:
+    """Cents as a player would say them: $10, $12.50, -$3."""
+    dollars, rest = divmod(abs(int(cents)), 100)
+    sign = "-" if cents < 0 else "+" if signed and cents > 0 else ""
+    return f"{sign}${dollars:,}" + (f".{rest:02}" if rest else "")

@@ -1,0 +1,141 @@
+"""A player as the caller describes one, and what there is to say of the strategy afterwards."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, StrategyError, quoted
+from craps_sql.game import money, refusals, tomlfile
+from craps_sql.game.engine import MOST_MONEY
+from craps_sql.game.layout import Layout
+from craps_sql.game.state import Fault, Refusal, Seat, Stops, new_seat
+from craps_sql.game.strategy.compiler import compile_strategy
+from craps_sql.game.strategy.function import FunctionPlan, StrategyFunction
+from craps_sql.game.strategy.machine import LARGEST
+from craps_sql.game.strategy.plan import REASONS, Plan
+from craps_sql.game.strategy.source import Strategy, load_strategy
+
+StrategyLike = str | PathLike[str] | Strategy | StrategyFunction
+
+
+class Entrant(NamedTuple):
+    """A player to seat in a run. Money is in dollars; the stop rules are relative to the start."""
+
+    name: str
+    bankroll: money.Amount = 200
+    strategy: StrategyLike = "pass"
+    unit: money.Amount = 10
+    stop_loss: money.Amount | None = None
+    win_goal: money.Amount | None = None
+
+
+@dataclass(frozen=True)
+class PlayerSpec:
+    """An entrant, checked, with money in cents. One with no strategy bets through the services."""
+
+    name: str
+    bankroll: int
+    strategy: Strategy | StrategyFunction | None = None
+    unit: int = 0
+    stops: Stops = field(default_factory=Stops)
+
+    @property
+    def strategy_name(self) -> str:
+        if isinstance(self.strategy, Strategy):
+            return self.strategy.name
+        name = getattr(self.strategy, "__name__", type(self.strategy).__name__)
+        return name[: limits.NAME_LENGTH]
+
+
+def parse_entrant(text: str) -> Entrant:
+    """NAME:BANKROLL:STRATEGY:UNIT, of which all but the name may be left off the end."""
+    name, *rest = text.split(":")
+    if len(rest) > 3:  # a Windows path has a colon of its own
+        rest = [rest[0], ":".join(rest[1:-1]), rest[-1]]
+    return Entrant(name, *rest)
+
+
+def check_entrant(entrant: Entrant, folder: Path = Path()) -> PlayerSpec:
+    name = limits.name(entrant.name, "a player's name")
+    with tomlfile.located(f"player {name}"):
+        return specify(entrant._replace(name=name), folder)
+
+
+def specify(entrant: Entrant, folder: Path = Path()) -> PlayerSpec:
+    bankroll = money.to_cents(entrant.bankroll, "the bankroll")
+    stops = Stops()
+    if entrant.stop_loss is not None:
+        stops.floor = bankroll - money.to_cents(entrant.stop_loss, "the stop-loss")
+    if entrant.win_goal is not None:
+        stops.goal = bankroll + money.to_cents(entrant.win_goal, "the win goal")
+    strategy = entrant.strategy
+    if isinstance(strategy, str | PathLike):
+        strategy = load_strategy(strategy, folder)
+    elif not (isinstance(strategy, Strategy) or callable(strategy)):
+        raise InvalidInput(f"a strategy is a name, a file or a function, not {quoted(strategy)}")
+    unit = money.to_cents(entrant.unit, "the unit")
+    if unit > limits.BET_CENTS:
+        raise InvalidInput(f"the unit must be at most {money.show(limits.BET_CENTS)}")
+    return PlayerSpec(entrant.name, bankroll, strategy, unit, stops)
+
+
+def sit_down(spec: PlayerSpec, number: int, layout: Layout) -> tuple[Seat, Plan]:
+    seat = new_seat(number, spec.bankroll, spec.stops)
+    return seat, plan_for(spec, seat, layout)
+
+
+def plan_for(spec: PlayerSpec, seat: Seat, layout: Layout) -> Plan:
+    if spec.strategy is None:
+        return Plan()
+    if isinstance(spec.strategy, Strategy):
+        return compile_strategy(spec.strategy, layout, seat, spec.unit)
+    return FunctionPlan(function=spec.strategy, layout=layout, unit=money.to_dollars(spec.unit))
+
+
+def check_fault(spec: PlayerSpec, seat: Seat, plan: Plan, when: str) -> None:
+    if seat.fault == Fault.TOO_MUCH_MONEY:
+        raise StrategyError(f"{spec.name} has overflowed the {money.show(MOST_MONEY)} limit ({when})")
+    if seat.fault != Fault.NONE:
+        cause = {
+            Fault.DIVISION_BY_ZERO: "division by zero",
+            Fault.OVERFLOW: f"overflow: a result is not a number within {LARGEST:,.0f}",
+            Fault.NEGATIVE_AMOUNT: "the amount is below zero",
+        }[Fault(seat.fault)]
+        raise StrategyError(f"{spec.strategy_name}: rule {plan.fault_rule + 1}: {cause} ({when})")
+
+
+@dataclass(frozen=True)
+class Refused:
+    rule: int
+    reason: str
+    times: int
+
+
+@dataclass(frozen=True)
+class Notes:
+    """How often each rule was refused and why, and which rules have done nothing. From 1."""
+
+    refusals: Counter[tuple[int, int]] = field(default_factory=Counter)
+    idle: frozenset[int] = frozenset()
+
+    def __add__(self, other: "Notes") -> "Notes":
+        return Notes(self.refusals + other.refusals, self.idle & other.idle)
+
+    def refused(self) -> list[Refused]:
+        return [
+            Refused(rule, refusals.IN_BRIEF[Refusal(reason)], times)
+            for (rule, reason), times in sorted(self.refusals.items())
+        ]
+
+
+def notes_on(plan: Plan) -> Notes:
+    """The notes since they were last taken."""
+    counts: Counter[tuple[int, int]] = Counter()
+    for index, times in enumerate(plan.refused[: plan.rules * REASONS]):
+        if times:
+            counts[index // REASONS + 1, index % REASONS] = int(times)
+            plan.refused[index] = 0
+    return Notes(counts, frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule]))

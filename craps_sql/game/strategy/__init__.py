@@ -1,0 +1,1 @@
+"""Strategies: TOML files of rules, compiled to arrays that the engine interprets."""

@@ -1,0 +1,149 @@
+"""What a strategy can do at the table, whether it is a file or a Python function."""
+
+from craps_sql.game import engine
+from craps_sql.game.kernel import kernel, lowest_bit, rare_kernel
+from craps_sql.game.ledger import Ledger
+from craps_sql.game.state import (
+    NO_SLOT,
+    WORD_BITS,
+    WORDS,
+    Book,
+    Ending,
+    Mode,
+    Refusal,
+    Seat,
+    Spot,
+    Table,
+)
+from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
+
+
+@kernel
+def even_below(spot: Spot, stake: int) -> int:
+    """The largest stake that pays evenly, or `stake` itself if that would be nothing."""
+    return stake - stake % spot.step if stake >= spot.step else stake
+
+
+@kernel
+def fitted(spot: Spot, seat: Seat, stake: int) -> int:
+    """`stake` rounded up to pay evenly, within the limits."""
+    even = (max(stake, spot.minimum) + spot.step - 1) // spot.step * spot.step
+    largest = engine.largest_stake(spot, seat)
+    if even <= largest:
+        return even
+    return max(even_below(spot, largest), min(spot.minimum, largest))
+
+
+@kernel
+def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool) -> tuple[int, bool]:
+    """The most odds allowed, shrunk to what the player can pay; and whether they had to shrink."""
+    allowed = engine.largest_stake(spot, seat)
+    if fit:
+        allowed = even_below(spot, allowed)
+    affordable = seat.cash + stake
+    if allowed <= affordable:
+        return allowed, False
+    seat.ran_short = True
+    if fit:
+        affordable -= affordable % spot.step
+    return max(affordable, stake, min(spot.step, allowed) if stake == 0 else 0), True
+
+
+@kernel
+def keep_at(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    rule: int,
+    slot: int,
+    stake: int,
+    mode: int,
+    ledger: Ledger | None,
+) -> tuple[bool, bool]:
+    """Has `stake` in `slot`. Returns whether that changed anything, and whether it is still wanted."""
+    wager = seat.wagers[slot]
+    if mode == KEEP_MODE:
+        mode = wager.mode if wager.stake else book.spots[slot].mode
+    elif wager.stake and mode < Mode.CALLED_OFF:
+        mode |= wager.mode & Mode.CALLED_OFF
+    if stake == wager.stake and (stake == 0 or mode == wager.mode):
+        return False, False
+    if seat.ending != Ending.PLAYING or stake == 0:
+        return _not_a_new_stake(book, table, seat, plan, rule, slot, stake, mode, ledger)
+    reason = engine.place(book, table, seat, slot, stake, mode, ledger)
+    return note(table, seat, plan, rule, reason)
+
+
+@rare_kernel
+def _not_a_new_stake(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    rule: int,
+    slot: int,
+    stake: int,
+    mode: int,
+    ledger: Ledger | None,
+) -> tuple[bool, bool]:
+    if seat.ending == Ending.PLAYING:
+        return note(table, seat, plan, rule, engine.take_down(book, table, seat, slot, ledger))
+    # A player who has stopped makes no bets, but what is wanted still tells ruin from the rest.
+    reason = engine.refusal(book, table, seat, slot, stake, mode)
+    if reason == Refusal.NONE:
+        seat.able_at = table.rolls
+    elif reason == Refusal.BANKROLL:
+        seat.short_at = table.rolls
+    return False, True
+
+
+@kernel
+def note(table: Table, seat: Seat, plan: Plan, rule: int, reason: Refusal) -> tuple[bool, bool]:
+    if reason == Refusal.NONE:
+        plan.fired[rule] = True
+        return True, False
+    plan.refused[rule * REASONS + reason] += 1
+    if reason == Refusal.BANKROLL:
+        seat.short_at, seat.ran_short = table.rolls, True
+    return False, True
+
+
+@rare_kernel
+def call(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    rule: int,
+    slot: int,
+    mode: int,
+    ledger: Ledger | None,
+) -> tuple[bool, bool]:
+    """Calls a bet off, or on in `mode`."""
+    wager = seat.wagers[slot]
+    if mode == Mode.CALLED_OFF:
+        mode |= wager.mode
+    if mode == wager.mode or seat.ending != Ending.PLAYING:
+        return False, False
+    reason = engine.place(book, table, seat, slot, wager.stake, mode, ledger)
+    return note(table, seat, plan, rule, reason)
+
+
+@rare_kernel
+def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledger | None) -> None:
+    """Line, come, put and side bets stay to be played out with their odds; the rest come down."""
+    seat.ending = why
+    for word in range(WORDS):
+        up = seat.up[word]
+        while up:
+            slot = word * WORD_BITS + lowest_bit(up)
+            up &= up - 1
+            if not book.spots[slot].plays_out:
+                engine.take_down(book, table, seat, slot, ledger)
+
+
+@kernel
+def may_bet(spot: Spot, table: Table, seat: Seat) -> bool:
+    """A bet waits for its time, and odds for their flat bet. Waiting is not a refusal."""
+    return engine.is_open(spot, table) and (spot.flat == NO_SLOT or seat.wagers[spot.flat].stake > 0)

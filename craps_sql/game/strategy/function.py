@@ -1,0 +1,159 @@
+"""Strategies written as Python functions. They drive the same engine, uncompiled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from craps_sql import limits
+from craps_sql.errors import StrategyError
+from craps_sql.game import money
+from craps_sql.game.layout import Layout
+from craps_sql.game.ledger import Ledger
+from craps_sql.game.state import Ending, Event, Mode, Seat, Table
+from craps_sql.game.strategy import actions
+from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
+
+
+@dataclass(slots=True)
+class Turn:
+    """What a strategy function sees and can do before a roll. The words are a strategy file's.
+
+    Money is `Decimal` dollars. An action returns whether it changed anything.
+    """
+
+    _layout: Layout
+    _table: Table
+    _seat: Seat
+    _plan: "FunctionPlan"
+    _ledger: Ledger | None
+    _actions: int = 0
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        """Whatever the function wants to keep. It starts empty in every trial."""
+        return self._plan.memory
+
+    @property
+    def unit(self) -> Decimal:
+        return self._plan.unit
+
+    @property
+    def point(self) -> int:
+        return self._table.point
+
+    @property
+    def point_on(self) -> bool:
+        return self._table.point != 0
+
+    @property
+    def come_out(self) -> bool:
+        return self._table.point == 0
+
+    @property
+    def roll(self) -> int:
+        return self._table.last_total
+
+    @property
+    def point_made(self) -> bool:
+        return self._table.last_event == Event.POINT_MADE
+
+    @property
+    def seven_out(self) -> bool:
+        return self._table.last_event == Event.SEVEN_OUT
+
+    @property
+    def rolls(self) -> int:
+        return self._table.rolls
+
+    @property
+    def shooter_rolls(self) -> int:
+        return self._table.shooter_rolls
+
+    @property
+    def shooter_points(self) -> int:
+        return self._table.shooter_points
+
+    @property
+    def bankroll(self) -> Decimal:
+        return money.to_dollars(self._seat.cash)
+
+    @property
+    def profit(self) -> Decimal:
+        return money.to_dollars(self._seat.worth - self._seat.start)
+
+    def hits(self, total: int) -> int:
+        return self._table.hits[total] if 2 <= total <= 12 else 0
+
+    def stake(self, bet: str) -> Decimal:
+        return money.to_dollars(sum(self._seat.wagers[s].stake for s in self._among(bet, self._seat.up)))
+
+    def count(self, bet: str) -> int:
+        return len(self._among(bet, self._seat.up))
+
+    def won(self, bet: str) -> bool:
+        return bool(self._among(bet, self._seat.won))
+
+    def lost(self, bet: str) -> bool:
+        return bool(self._among(bet, self._seat.lost))
+
+    def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
+        """Keeps `amount` on a bet, once its time has come. Odds also take "max"."""
+        seat, done = self._seat, False
+        mode = KEEP_MODE if working is None else Mode.WORKING if working else Mode.OFF_ON_COME_OUT
+        for slot in self._layout.makeable(self._layout.family(bet)):
+            spot = self._layout.book.spots[slot]
+            if actions.may_bet(spot, self._table, seat):
+                if spot.flat and amount == "max":
+                    stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False)
+                else:
+                    stake = money.to_cents(amount, "a bet")
+                done |= self._do(actions.keep_at, slot, stake, mode)
+        return done
+
+    def take_down(self, bet: str) -> bool:
+        slots = self._among(bet, self._seat.up)
+        return sum(self._do(actions.keep_at, slot, 0, KEEP_MODE) for slot in slots) > 0
+
+    def call_on(self, bet: str) -> bool:
+        slots = self._among(bet, self._seat.up)
+        return sum(self._do(actions.call, slot, Mode.WORKING) for slot in slots) > 0
+
+    def call_off(self, bet: str) -> bool:
+        slots = self._among(bet, self._seat.up)
+        return sum(self._do(actions.call, slot, Mode.CALLED_OFF) for slot in slots) > 0
+
+    def leave(self) -> None:
+        if self._seat.ending == Ending.PLAYING:
+            book = self._layout.book
+            actions.stop_betting(book, self._table, self._seat, Ending.LEFT, self._ledger)
+
+    def _among(self, bet: str, bits: list[int]) -> list[int]:
+        spots = self._layout.book.spots
+        return [slot for slot in self._layout.family(bet) if bits[spots[slot].word] & spots[slot].bit]
+
+    def _do(self, action: Callable[..., tuple[bool, bool]], *details: int) -> bool:
+        self._actions += 1
+        if self._actions > limits.ACTIONS_PER_ROLL:
+            raise StrategyError(f"over {limits.ACTIONS_PER_ROLL:,} actions before one roll")
+        book = self._layout.book
+        return action(book, self._table, self._seat, self._plan, 0, *details, self._ledger)[0]
+
+
+StrategyFunction = Callable[[Turn], object]
+
+
+@dataclass(kw_only=True)
+class FunctionPlan(Plan):
+    function: StrategyFunction
+    layout: Layout
+    unit: Decimal
+    memory: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.rules, self.fired, self.refused = 1, [True], [0] * REASONS
+
+    def call(self, table: Table, seat: Seat, ledger: Ledger | None) -> None:
+        if table.rolls == 0:
+            self.memory.clear()
+        self.function(Turn(self.layout, table, seat, self, ledger))
