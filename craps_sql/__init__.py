@@ -1,1 +1,17 @@
+"""A craps simulator whose every roll, bet and bankroll is a row in a SQL database."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from craps_sql.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # The public names load on first use, so that `craps-sql --help` needs no SQLAlchemy.
+        if find_spec(f"{__name__}.{name}") or (name.startswith("_") and name != "__all__"):
+            raise AttributeError(name)  # `from craps_sql import limits` goes on to import it
+        return getattr(import_module("craps_sql.api"), name)

@@ -1,11 +1,15 @@
 """Everything craps-sql refuses is a `CrapsError`, whose message is one line for the user."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class CrapsError(Exception):
     """The base of every error that craps-sql raises on purpose."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(one_line(message))
 
 
 class InvalidInput(CrapsError):
@@ -36,9 +40,25 @@ class StorageError(CrapsError):
     """A database that cannot be opened or written."""
 
 
+class ClusterError(CrapsError):
+    """A Dask cluster that cannot be reached, or cannot play our trials."""
+
+
+def one_line(text: str) -> str:
+    """`text` with no line break, no terminal escape and no password from a database URL."""
+    text = re.sub(r"(\w:/+[^:/@\s]*:).*@", r"\1***@", text)
+    text = re.sub(r"(password=)[^&\s]*", r"\1***", text)
+    return re.sub(r"\s*[\x00-\x1f\x7f-\x9f]+\s*", " ", text).strip()
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters by which a stored name could drive a terminal."""
+    return text if text.isprintable() else re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]", "?", text)
+
+
 def quoted(text: object) -> str:
     """A user's text, short and safe to put in a one-line message."""
-    shown = str(text)
+    shown = one_line(str(text)[:1000])
     return repr(shown if len(shown) <= 60 else shown[:57] + "...")
 
 

@@ -8,11 +8,12 @@ from threading import Lock
 from typing import Any
 
 import numba
+from numba import int64, uint64
 from numba.core.cgutils import true_bit
 from numba.extending import intrinsic, overload
 
 from craps_sql.game import play
-from craps_sql.game.kernel import KERNELS, count_bits, lowest_bit
+from craps_sql.game.kernel import KERNELS, count_bits, divide, lowest_bit, unsigned
 from craps_sql.game.strategy import machine
 
 # Kernels allocate nothing and check their own divisors, so Numba need do neither for them.
@@ -27,16 +28,20 @@ def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any], inline
     overload(function, jit_options=options, strict=False)(lambda *_: compiled)
 
 
-def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[int], Any]:
-    def typed(_context: Any, bits: Any) -> Any:
-        return numba.int64(numba.int64), lambda _c, builder, _s, args: emit(builder, args[0])
-
-    instruction = intrinsic(typed)
-    return lambda bits: instruction(bits)
+@intrinsic  # type: ignore[untyped-decorator]
+def _trailing_zeros(_context: Any, bits: Any) -> Any:
+    return int64(int64), lambda _c, builder, _s, args: builder.cttz(args[0], true_bit)
 
 
-_stand_in(lowest_bit, _instruction(lambda builder, bits: builder.cttz(bits, true_bit)), True)
-_stand_in(count_bits, _instruction(lambda builder, bits: builder.ctpop(bits)), True)
+@intrinsic  # type: ignore[untyped-decorator]
+def _population(_context: Any, bits: Any) -> Any:
+    return int64(int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+
+_stand_in(lowest_bit, lambda bits: _trailing_zeros(bits), True)
+_stand_in(count_bits, lambda bits: _population(bits), True)
+_stand_in(divide, lambda a, b: int64(uint64(a) // uint64(b)), True)
+_stand_in(unsigned, lambda index: uint64(index), True)
 _stand_in(play.decide, machine.follow, True)
 
 

@@ -35,6 +35,17 @@ def encode(rolls: Iterable[object]) -> Rolls:
     return np.array(codes, np.uint8)
 
 
+@dataclass(frozen=True)
+class Recording:
+    """Rolls that someone wrote down."""
+
+    codes: Rolls
+
+    @property
+    def has_faces(self) -> bool:
+        return bool(self.codes.max(initial=0) < WITH_FACES)
+
+
 class Dice(Protocol):
     def rolls(self, start: int, count: int) -> Rolls:
         """Up to `count` rolls from position `start`; fewer only when the dice run out."""
@@ -71,7 +82,9 @@ class Pcg64:
     def openings(self, trials: int, pages: int) -> Rolls:
         """The first `pages` pages of this trial and the ones after it, a trial to a row."""
         first, count = self.trial * self.PAGE, trials * self.PAGE
-        return np.hstack([self._deal(page, first, count).reshape(trials, -1) for page in range(pages)])
+        return np.hstack(
+            [self._deal(page, first, count).reshape(trials, -1) for page in range(pages)]
+        )
 
     def _deal(self, stretch: int, start: int, count: int) -> Rolls:
         word, odd = divmod(start, 2)

@@ -6,7 +6,7 @@ It knows no bet by name. What a roll does to a bet is looked up in the book.
 from collections.abc import Sequence
 
 from craps_sql import limits
-from craps_sql.game.kernel import kernel, lowest_bit
+from craps_sql.game.kernel import divide, kernel, lowest_bit
 from craps_sql.game.ledger import NO_ROW, Ledger, note_bet, note_move, note_result, note_roll
 from craps_sql.game.state import (
     COLUMNS,
@@ -43,7 +43,9 @@ def is_open(spot: Spot, table: Table) -> bool:
         return table.point != 0
     if spot.made == Made.BY_TRAVEL:
         return False
-    return table.shooter_rolls == 0 or (spot.made == Made.AFTER_SEVEN and table.last_total == 7)
+    return table.rolls == table.hand_start or (
+        spot.made == Made.AFTER_SEVEN and table.last_total == 7
+    )
 
 
 @kernel
@@ -53,7 +55,7 @@ def is_off(mode: int, point: int) -> bool:
 
 @kernel
 def odds_limit(spot: Spot, flat_stake: int) -> int:
-    return min(flat_stake * spot.limit_over // spot.limit_under, spot.maximum)
+    return min(divide(flat_stake * spot.limit_over, spot.limit_under), spot.maximum)
 
 
 @kernel
@@ -66,13 +68,14 @@ def vig(book: Book, spot: Spot, stake: int, up_front: bool) -> int:
     """The commission due when the bet is made, or when it wins: never rounded to nothing."""
     if spot.vig_over == 0 or book.vig_up_front != up_front:
         return 0
-    return max(stake * spot.vig_over // (spot.vig_under * book.chip), 1) * book.chip
+    return max(divide(stake * spot.vig_over, spot.vig_under * book.chip), 1) * book.chip
 
 
 @kernel
 def payout(book: Book, outcome: Outcome, stake: int) -> int:
-    """The net result, rounded the house's way. Nobody loses more than the stake."""
-    return max(stake * outcome.over // (outcome.under * book.chip) * book.chip, -stake)
+    """The net result, rounded the house's way."""
+    paid = divide(stake * outcome.over, outcome.under * book.chip) * book.chip
+    return paid - stake * outcome.loses
 
 
 @kernel
@@ -147,15 +150,21 @@ def roll(book: Book, table: Table, seats: Sequence[Seat], dice: int, ledger: Led
 @kernel
 def throw_dice(book: Book, table: Table, dice: int) -> Throw:
     table.rolls += 1
-    table.round_rolls += 1
     return book.throws[table.point * ROLL_CODES + dice]
 
 
 @kernel
-def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None) -> None:
-    """Applies a throw to one player's bets, with the puck where it was before."""
+def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None) -> bool:
+    """Applies a throw to one player's bets, before the puck moves. False if it touches none."""
+    touched = 0
+    for word in range(WORDS):
+        touched |= seat.up[word] & throw.touches[word]
+    if not touched:
+        return False
+    seat.settled_at = table.rolls
     for word in range(WORDS):
         seat.won[word] = seat.lost[word] = 0
+    for word in range(WORDS):
         due = seat.up[word] & throw.touches[word]
         while due:
             slot = word * WORD_BITS + lowest_bit(due)
@@ -169,24 +178,25 @@ def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | 
     seat.drawdown = max(seat.drawdown, seat.peak - seat.worth)
     if seat.worth > MOST_MONEY or seat.wagered > MOST_WAGERED:
         seat.fault, seat.done = Fault.TOO_MUCH_MONEY, True
+    return True
 
 
 @kernel
 def move_puck(table: Table, throw: Throw) -> None:
     table.point, table.last_total, table.last_event = throw.next_point, throw.total, throw.event
-    table.rounds += throw.next_point == 0
-    table.round_rolls *= throw.next_point != 0
-    table.shooter_rolls += 1
-    table.shooter_points += throw.event == Event.POINT_MADE
     table.hits[throw.total] += 1
-    if throw.event == Event.SEVEN_OUT:
-        table.shooters += 1
-        new_hand(table)
+    if throw.next_point == 0:
+        table.rounds += 1
+        table.round_start = table.rolls
+        table.shooter_points += throw.event == Event.POINT_MADE
+        if throw.event == Event.SEVEN_OUT:
+            table.shooters += 1
+            new_hand(table)
 
 
 @kernel
 def new_hand(table: Table) -> None:
-    table.shooter_rolls = table.shooter_points = 0
+    table.hand_start, table.shooter_points = table.rolls, 0
     for total in range(13):
         table.hits[total] = 0
 
@@ -202,17 +212,17 @@ def _decide(
             seat.wagered += stake
             _close(book, table, seat, slot, Result.PUSH, 0, ledger)
         return
-    won = outcome.result == Result.WIN
-    wager.net = payout(book, outcome, stake) - wager.vig - won * vig(book, spot, stake, False)
+    commission = wager.vig + outcome.wins * vig(book, spot, stake, False)
+    wager.net = payout(book, outcome, stake) - commission
     seat.wagered += stake + wager.vig
-    seat.won[spot.word] |= spot.bit * won
-    seat.lost[spot.word] |= spot.bit * (outcome.result == Result.LOSE)
+    seat.won[spot.word] |= spot.bit * outcome.wins
+    seat.lost[spot.word] |= spot.bit * outcome.loses
     _close(book, table, seat, slot, outcome.result, wager.net, ledger)
-    if spot.stays_up and won:
+    if spot.stays_up and outcome.wins:
         if seat.cash >= stake + vig(book, spot, stake, True):
             _open(book, table, seat, slot, stake, wager.row, ledger)
         else:
-            seat.ran_short = True
+            seat.ran_short = seat.unusual = True
 
 
 @kernel

@@ -47,6 +47,16 @@ def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def divide(dividend: int, divisor: int) -> int:
+    """`//` for numbers that are never negative. One instruction when compiled."""
+    return dividend // divisor
+
+
+def unsigned(index: int) -> int:
+    """Promises compiled code that an index does not count from the end."""
+    return index
+
+
 def count_bits(bits: int) -> int:
     """One instruction when compiled."""
     return bits.bit_count()
@@ -61,7 +71,7 @@ def record_type(annotation: Any) -> np.dtype[Any]:
             return np.dtype((record_type(get_args(base)[0]), (detail,)))
         return cast("np.dtype[Any]", np.dtype(detail))
     if is_dataclass(annotation):
-        members = [(field.name, record_type(field.type)) for field in fields(annotation)]
+        members = [(each.name, record_type(cast(Any, each.type))) for each in fields(annotation)]
         return np.dtype(members, align=True)
     return np.dtype(annotation if annotation in (bool, float) else np.int64)
 

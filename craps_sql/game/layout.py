@@ -169,11 +169,14 @@ class Layout:
 
     def _outcome(self, bet: Bet, fate: Fate) -> Outcome:
         if not isinstance(fate, Fraction):
-            return Outcome(slot=self.slots[bet.kind.name, bet.number], state=self._state_number(bet))
+            return Outcome(
+                slot=self.slots[bet.kind.name, bet.number], state=self._state_number(bet)
+            )
         if max(fate.numerator, fate.denominator) > 100 * limits.RATIO_TERM:
             raise InvalidInput(f"the pay tables give {bet.name} a price too fine to pay: {fate}")
         result = Result.WIN if fate > 0 else Result.LOSE if fate < 0 else Result.PUSH
-        return Outcome(fate.numerator, fate.denominator, result)
+        paid = fate + 1 if fate < 0 else fate  # a loser forfeits the stake, and may get part back
+        return Outcome(paid.numerator, paid.denominator, fate > 0, fate < 0, result)
 
     def _spot(self, slot: int, has_faces: bool) -> Spot:
         kind, rules, number, _ = self.bets[slot]

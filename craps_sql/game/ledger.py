@@ -62,7 +62,7 @@ def note_bet(ledger: Ledger | None, table: Table, seat: Seat, slot: int, previou
         entry = ledger.all_bets[wager.row]
         entry["seat"], entry["slot"], entry["state"] = seat.number, slot, wager.state
         entry["stake"], entry["vig"], entry["mode"] = wager.stake, wager.vig, wager.mode
-        entry["round"], entry["roll"] = table.rounds + 1, table.round_rolls
+        entry["round"], entry["roll"] = table.rounds + 1, table.rolls - table.round_start
         entry["previous"] = previous
         entry["result"] = entry["net"] = entry["settled_round"] = entry["settled_roll"] = 0
 
@@ -79,14 +79,17 @@ def note_result(ledger: Ledger | None, table: Table, row: int, result: int, net:
     if ledger is not None:
         entry = ledger.all_bets[row]
         entry["result"], entry["net"] = result, net
-        entry["settled_round"], entry["settled_roll"] = table.rounds + 1, table.round_rolls
+        entry["settled_round"], entry["settled_roll"] = (
+            table.rounds + 1,
+            table.rolls - table.round_start,
+        )
 
 
 @kernel
 def note_roll(ledger: Ledger, table: Table, roll: int, throw: Throw) -> None:
     entry = ledger.all_rolls[ledger.used[0]["rolls"]]
     ledger.used[0]["rolls"] += 1
-    entry["round"], entry["roll"] = table.rounds + 1, table.round_rolls
+    entry["round"], entry["roll"] = table.rounds + 1, table.rolls - table.round_start
     entry["shooter"], entry["dice"] = table.shooter, roll
     entry["point"] = max(table.point, throw.next_point)
     if throw.next_point:

@@ -6,7 +6,7 @@ from craps_sql.game import engine
 from craps_sql.game.dice import Rolls
 from craps_sql.game.kernel import kernel, rare_kernel
 from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import WORDS, Book, Ending, Fault, Seat, Table
+from craps_sql.game.state import Book, Ending, Fault, Seat, Table
 from craps_sql.game.strategy import actions, machine
 from craps_sql.game.strategy.function import FunctionPlan
 from craps_sql.game.strategy.plan import Plan
@@ -22,7 +22,7 @@ def decide(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | No
 
 @kernel
 def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
-    """All that one player does between two rolls. Sets `seat.done` when there is no more to come."""
+    """All that one player does between two rolls. Sets `seat.done` when no more will come."""
     stops = seat.stops
     at_limit = (table.rolls >= stops.rolls) | (table.rounds >= stops.rounds)
     at_limit |= table.shooters >= stops.shooters
@@ -58,8 +58,7 @@ def _leave(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | No
     if max(seat.able_at, seat.short_at) < table.rolls:
         # No bet is wanted just now, so ask what would be once the puck had moved.
         point, table.point = table.point, 0 if table.point else 4
-        for word in range(WORDS):
-            seat.won[word] = seat.lost[word] = 0
+        seat.settled_at = -1
         decide(book, table, seat, plan, ledger)
         table.point = point
     if _is_ruined(book, table, seat):
@@ -68,11 +67,13 @@ def _leave(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | No
 
 @kernel
 def step(book: Book, table: Table, seat: Seat, plan: Plan, dice: int) -> None:
-    """One roll and the turn after it, for a player alone at a table where nothing is written down."""
+    """One roll and the turn after it, for a player alone, with nothing written down."""
     throw = engine.throw_dice(book, table, dice)
-    engine.settle(book, table, seat, throw, None)
+    touched = engine.settle(book, table, seat, throw, None)
     engine.move_puck(table, throw)
-    take_turn(book, table, seat, plan, None)
+    quiet = not touched and table.point > 0 and table.rolls < seat.stops.rolls
+    if not quiet or seat.awake & plan.live[table.point]:
+        take_turn(book, table, seat, plan, None)
 
 
 @kernel

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from craps_sql import limits
-from craps_sql.errors import InvalidInput, StrategyError, quoted
+from craps_sql.errors import CrapsError, InvalidInput, StrategyError, quoted
 from craps_sql.game import money, refusals, tomlfile
 from craps_sql.game.engine import MOST_MONEY
 from craps_sql.game.layout import Layout
@@ -95,9 +95,15 @@ def plan_for(spec: PlayerSpec, seat: Seat, layout: Layout) -> Plan:
     return FunctionPlan(function=spec.strategy, layout=layout, unit=money.to_dollars(spec.unit))
 
 
-def check_fault(spec: PlayerSpec, seat: Seat, plan: Plan, when: str) -> None:
+def check_money(seat: Seat) -> None:
     if seat.fault == Fault.TOO_MUCH_MONEY:
-        raise StrategyError(f"{spec.name} has overflowed the {money.show(MOST_MONEY)} limit ({when})")
+        raise CrapsError(
+            f"overflow: a player's money has passed the limit of {money.show(MOST_MONEY)}"
+        )
+
+
+def check_fault(spec: PlayerSpec, seat: Seat, plan: Plan, when: str) -> None:
+    check_money(seat)
     if seat.fault != Fault.NONE:
         cause = {
             Fault.DIVISION_BY_ZERO: "division by zero",
@@ -132,10 +138,6 @@ class Notes:
 
 
 def notes_on(plan: Plan) -> Notes:
-    """The notes since they were last taken."""
-    counts: Counter[tuple[int, int]] = Counter()
-    for index, times in enumerate(plan.refused[: plan.rules * REASONS]):
-        if times:
-            counts[index // REASONS + 1, index % REASONS] = int(times)
-            plan.refused[index] = 0
+    tallies = enumerate(plan.refused[: plan.rules * REASONS])
+    counts = Counter({(at // REASONS + 1, at % REASONS): int(n) for at, n in tallies if n})
     return Notes(counts, frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule]))

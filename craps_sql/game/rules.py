@@ -53,7 +53,9 @@ class Rules:
             parts.append("don't pass wins on 12")
         if "pass odds" in self.pays:
             multiples = [f"{float(self.odds[number]):g}" for number in (4, 5, 6)]
-            parts.append("-".join(multiples if len(set(multiples)) > 1 else multiples[:1]) + "x odds")
+            parts.append(
+                "-".join(multiples if len(set(multiples)) > 1 else multiples[:1]) + "x odds"
+            )
         else:
             parts.append("line bets only")
         if (self.table_min, self.table_max) != (1, limits.BET_CENTS):
@@ -210,7 +212,9 @@ def _decimal(value: object, what: str, most: int, suffix: str) -> Fraction:
     return Fraction(text)
 
 
-def _odds(value: object, points: tuple[int, ...], old: Mapping[int, Fraction]) -> dict[int, Fraction]:
+def _odds(
+    value: object, points: tuple[int, ...], old: Mapping[int, Fraction]
+) -> dict[int, Fraction]:
     if isinstance(value, Mapping):
         given = _by_number(value, "odds", points)
     elif re.fullmatch(r"3x?[-/ ]?4x?[-/ ]?5 ?x?", str(value).strip().lower()):

@@ -121,10 +121,12 @@ class Spot:
 
 @dataclass(slots=True)
 class Outcome:
-    """A bet is settled, for a net of `over` / `under` of its stake, or goes on in a new state."""
+    """A bet is settled and paid `over` / `under` of its stake, or goes on in a new state."""
 
     over: int = 0
     under: int = 1
+    wins: int = 0  # 1 or 0, to multiply by: a branch on the dice is a guess that often fails
+    loses: int = 0
     result: Index = Result.OPEN
     slot: Index = NO_SLOT
     state: Index = 0
@@ -167,8 +169,8 @@ class Table:
     rolls: int = 0
     rounds: int = 0  # finished ones
     shooters: int = 0  # who have sevened out
-    round_rolls: int = 0
-    shooter_rolls: int = 0
+    round_start: int = 0  # the rolls before this round
+    hand_start: int = 0  # the rolls before this shooter
     shooter_points: int = 0
     hits: Annotated[list[int], 13] = field(default_factory=lambda: [0] * 13)  # by this shooter
 
@@ -215,14 +217,17 @@ class Seat:
     drawdown: int = 0
     wagered: int = 0
     awake: int = -1  # the strategy's rules that may have something to do, as bits
+    settled_at: int = -1  # the last roll that touched a bet
     short_at: int = -1  # the last roll after which a bet could not be paid for
     able_at: int = -1  # the last roll after which a player who had stopped could have bet
+    spare: int = 0  # the least cash that the bets such a player wanted would have left
+    unusual: bool = False  # a bet was refused, or the strategy's choice hung on the bankroll
     ran_short: bool = False
     done: bool = False
     ending: Index = Ending.PLAYING
     fault: Index = Fault.NONE
     up: SlotSet = field(default_factory=_no_slots)
-    won: SlotSet = field(default_factory=_no_slots)  # on the last roll
+    won: SlotSet = field(default_factory=_no_slots)  # on the roll `settled_at`
     lost: SlotSet = field(default_factory=_no_slots)
     wagers: Annotated[list[Wager], SLOTS] = field(
         default_factory=lambda: [Wager() for _ in range(SLOTS)]

@@ -1,90 +1,26 @@
 """Trials: one player alone at the table, from the first roll to an ending, many times over."""
 
-from dataclasses import dataclass
-from threading import Event as Signal
-
-import numpy as np
-
 from craps_sql.game import dice, engine
-from craps_sql.game.kernel import kernel, pack, runner
-from craps_sql.game.layout import layout_for
+from craps_sql.game.chart import NOWHERE, Chart, locate, measure_step, open_water, restore
+from craps_sql.game.kernel import kernel, unsigned
 from craps_sql.game.ledger import Records, integers
 from craps_sql.game.play import step, take_turn
-from craps_sql.game.players import Notes, PlayerSpec, check_fault, notes_on, sit_down
-from craps_sql.game.rules import Rules
-from craps_sql.game.state import WORDS, Book, Ending, Event, Fault, Seat, Stops, Table
+from craps_sql.game.state import Book, Ending, Event, Fault, Seat, Table
 from craps_sql.game.strategy.plan import Plan
 
 RAN_SHORT = -1  # in place of the bankroll needed, which is then more than the player had
 TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending", "goal")
 
 
-@dataclass(frozen=True)
-class Study:
-    """Everything that decides the outcome of a comparison's trials."""
-
-    rules: Rules
-    players: tuple[PlayerSpec, ...]
-    seed: int
-
-    @property
-    def stops(self) -> Stops:
-        return self.players[0].stops
-
-    @property
-    def pages(self) -> int:
-        """How many pages of dice will see most trials to their end."""
-        stops = self.stops
-        likely = min(stops.rolls, stops.rounds * 4.5, stops.shooters * 12) + 40
-        return int(min(likely // dice.Pcg64.PAGE + 1, dice.Pcg64.SHARED_PAGES))
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Trials `first` onward, as a row of `TRIAL` records for each player."""
-
-    first: int
-    results: Records
-    notes: list[Notes]
-
-
-class Bench:
-    """A study made ready to play. One thread uses it for one batch after another."""
-
-    def __init__(self, study: Study, compiled: bool) -> None:
-        self.study = study
-        layout = layout_for(study.rules)
-        self._players = []
-        for spec in study.players:
-            seat, plan = sit_down(spec, 0, layout)
-            parts = layout.book, Table(), seat, plan
-            packed = compiled and not callable(spec.strategy)
-            state = tuple(pack([part])[0] for part in parts) if packed else parts
-            self._players.append((spec, runner(play_trials, packed), state))
-
-    def play(self, first: int, count: int, cancelled: Signal | None = None) -> Batch:
-        openings = dice.Pcg64(self.study.seed, first).openings(count, self.study.pages)
-        results = np.empty((len(self._players), count), TRIAL)
-        more = dice.Pcg64(self.study.seed)
-        notes = []
-        for rows, (spec, run, state) in zip(results, self._players, strict=True):
-            _, table, seat, plan = state
-            done = 0
-            while done < count and not (cancelled and cancelled.is_set()):
-                if table.rolls:  # the trial has outlasted its dice
-                    more.trial = first + done
-                    rolls = more.rolls(int(table.rolls), int(table.rolls))
-                    done += run(*state, rolls[np.newaxis], rows[done:])
-                else:
-                    done += run(*state, openings[done:], rows[done:])
-                check_fault(spec, seat, plan, f"trial {first + done:,}, roll {table.rolls:,}")
-            notes.append(notes_on(plan))
-        return Batch(first, results, notes)
-
-
 @kernel
 def play_trials(
-    book: Book, table: Table, seat: Seat, plan: Plan, rolls: dice.Rolls, results: Records
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart | None,
+    rolls: dice.Rolls,
+    results: Records,
 ) -> int:
     """Plays a trial on each row of dice, and returns how many it finished.
 
@@ -93,10 +29,13 @@ def play_trials(
     for trial in range(len(rolls)):
         if table.rolls == 0:
             take_turn(book, table, seat, plan, None)
-        for roll in rolls[trial]:
-            if seat.done:
-                break
-            step(book, table, seat, plan, int(roll))
+        if chart is None:
+            for roll in rolls[trial]:
+                if seat.done:
+                    break
+                step(book, table, seat, plan, int(roll))
+        else:
+            _play_by_chart(book, table, seat, plan, chart, rolls[trial])
         if not seat.done or seat.fault != Fault.NONE:
             return trial
         row = results[trial]
@@ -110,17 +49,74 @@ def play_trials(
 
 
 @kernel
+def _play_by_chart(
+    book: Book, table: Table, seat: Seat, plan: Plan, chart: Chart, rolls: dice.Rolls
+) -> None:
+    """Follows the chart where it can. Elsewhere the engine steps, and the chart grows."""
+    at, position = 0, NOWHERE
+    while not seat.done:
+        if position != NOWHERE:
+            start = at
+            position, at = _coast(book, table, seat, chart, position, rolls, at)
+            if at > start:
+                restore(book, chart, position, table, seat, plan)
+        if at == len(rolls):
+            return
+        way = position * chart.kinds + chart.kind_of_roll[rolls[at]]
+        usual = measure_step(book, table, seat, plan, int(rolls[at]), chart.moves[0])
+        usual &= seat.ending == Ending.PLAYING
+        arrival = locate(chart, table, seat, plan) if usual else NOWHERE
+        if position != NOWHERE and arrival != NOWHERE:
+            chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]
+        position, at = arrival, at + 1
+
+
+@kernel
+def _coast(
+    book: Book, table: Table, seat: Seat, chart: Chart, position: int, rolls: dice.Rolls, at: int
+) -> tuple[int, int]:
+    """Makes charted moves, up to one that is missing, cannot be paid for or ends the trial."""
+    floor, ceiling = open_water(book, seat)
+    worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
+    peak, drawdown = seat.peak, seat.drawdown
+    rounds_left, shooters_left = (
+        seat.stops.rounds - table.rounds,
+        seat.stops.shooters - table.shooters,
+    )
+    start = at
+    for roll in rolls[at : at + seat.stops.rolls - table.rolls - 1]:
+        way = unsigned(position * chart.kinds + chart.kind_of_roll[roll])
+        move = chart.moves[way]
+        spare, after = worth - move["needs"], worth + move["net"]
+        if chart.leads_to[way] == NOWHERE or spare < 0 or not floor < after < ceiling:
+            break
+        if move["rounds"] >= rounds_left or move["shooters"] >= shooters_left:
+            break
+        position, at, worth = chart.leads_to[way], at + 1, after
+        wagered, lowest = wagered + move["wagered"], min(lowest, spare)
+        peak = max(peak, worth)
+        drawdown = max(drawdown, peak - worth)
+        rounds_left, shooters_left = rounds_left - move["rounds"], shooters_left - move["shooters"]
+    seat.worth, seat.wagered, seat.lowest_cash = worth, wagered, lowest
+    seat.peak, seat.drawdown = peak, drawdown
+    table.rolls += at - start
+    table.rounds, table.shooters = (
+        seat.stops.rounds - rounds_left,
+        seat.stops.shooters - shooters_left,
+    )
+    return position, at
+
+
+@kernel
 def start_over(table: Table, seat: Seat, plan: Plan) -> None:
     """Clears the table and seat of a finished trial, which has left no bets behind."""
-    table.point = table.last_total = table.rolls = table.rounds = table.round_rolls = 0
+    table.point = table.last_total = table.rolls = table.rounds = table.round_start = 0
     table.shooters, table.last_event = 0, Event.NOTHING
     engine.new_hand(table)
     seat.cash = seat.worth = seat.peak = seat.lowest_cash = seat.start
     seat.drawdown = seat.wagered = 0
-    seat.awake = seat.short_at = seat.able_at = -1
+    seat.awake = seat.settled_at = seat.short_at = seat.able_at = -1
     seat.ran_short = seat.done = False
     seat.ending = Ending.PLAYING
-    for word in range(WORDS):
-        seat.won[word] = seat.lost[word] = 0
     for memory in range(plan.memories):
         plan.registers[memory] = plan.first_memory[memory]

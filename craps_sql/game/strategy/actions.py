@@ -1,7 +1,7 @@
 """What a strategy can do at the table, whether it is a file or a Python function."""
 
 from craps_sql.game import engine
-from craps_sql.game.kernel import kernel, lowest_bit, rare_kernel
+from craps_sql.game.kernel import divide, kernel, lowest_bit, rare_kernel
 from craps_sql.game.ledger import Ledger
 from craps_sql.game.state import (
     NO_SLOT,
@@ -21,13 +21,13 @@ from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
 @kernel
 def even_below(spot: Spot, stake: int) -> int:
     """The largest stake that pays evenly, or `stake` itself if that would be nothing."""
-    return stake - stake % spot.step if stake >= spot.step else stake
+    return divide(stake, spot.step) * spot.step if stake >= spot.step else stake
 
 
 @kernel
 def fitted(spot: Spot, seat: Seat, stake: int) -> int:
     """`stake` rounded up to pay evenly, within the limits."""
-    even = (max(stake, spot.minimum) + spot.step - 1) // spot.step * spot.step
+    even = divide(max(stake, spot.minimum) + spot.step - 1, spot.step) * spot.step
     largest = engine.largest_stake(spot, seat)
     if even <= largest:
         return even
@@ -43,7 +43,8 @@ def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool) -> tuple[int, bool]
     affordable = seat.cash + stake
     if allowed <= affordable:
         return allowed, False
-    seat.ran_short = True
+    seat.unusual = True
+    seat.ran_short |= seat.ending == Ending.PLAYING
     if fit:
         affordable -= affordable % spot.step
     return max(affordable, stake, min(spot.step, allowed) if stake == 0 else 0), True
@@ -61,7 +62,7 @@ def keep_at(
     mode: int,
     ledger: Ledger | None,
 ) -> tuple[bool, bool]:
-    """Has `stake` in `slot`. Returns whether that changed anything, and whether it is still wanted."""
+    """Has `stake` in `slot`. Returns whether that changed anything, and is still wanted."""
     wager = seat.wagers[slot]
     if mode == KEEP_MODE:
         mode = wager.mode if wager.stake else book.spots[slot].mode
@@ -92,9 +93,10 @@ def _not_a_new_stake(
     # A player who has stopped makes no bets, but what is wanted still tells ruin from the rest.
     reason = engine.refusal(book, table, seat, slot, stake, mode)
     if reason == Refusal.NONE:
-        seat.able_at = table.rolls
+        cost = stake + engine.vig(book, book.spots[slot], stake, True)
+        seat.able_at, seat.spare = table.rolls, min(seat.spare, seat.cash - cost)
     elif reason == Refusal.BANKROLL:
-        seat.short_at = table.rolls
+        seat.short_at, seat.unusual = table.rolls, True
     return False, True
 
 
@@ -104,6 +106,7 @@ def note(table: Table, seat: Seat, plan: Plan, rule: int, reason: Refusal) -> tu
         plan.fired[rule] = True
         return True, False
     plan.refused[rule * REASONS + reason] += 1
+    seat.unusual = True
     if reason == Refusal.BANKROLL:
         seat.short_at, seat.ran_short = table.rolls, True
     return False, True
@@ -146,4 +149,6 @@ def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledg
 @kernel
 def may_bet(spot: Spot, table: Table, seat: Seat) -> bool:
     """A bet waits for its time, and odds for their flat bet. Waiting is not a refusal."""
-    return engine.is_open(spot, table) and (spot.flat == NO_SLOT or seat.wagers[spot.flat].stake > 0)
+    return engine.is_open(spot, table) and (
+        spot.flat == NO_SLOT or seat.wagers[spot.flat].stake > 0
+    )

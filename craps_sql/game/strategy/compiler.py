@@ -57,7 +57,9 @@ class _Compiler:
                 for piece in self._pieces(index, rule):
                     pieces.append(piece)
                     if len(pieces) > 8 * limits.STRATEGY_RULES:
-                        raise StrategyError("the strategy is too long once its lists are written out")
+                        raise StrategyError(
+                            "the strategy is too long once its lists are written out"
+                        )
         # When there are more pieces than bits, neighbours share one and wake together.
         share = -(-len(pieces) // WORD_BITS) or 1
         for bit, first in enumerate(range(0, len(pieces), share)):
@@ -78,17 +80,29 @@ class _Compiler:
         with tomlfile.located(f"memory: {name}"):
             value = self._scope(0, None, 0).compile(text).known
             if value is None:
-                raise StrategyError("a first value may use only numbers, unit, start and the limits")
+                raise StrategyError(
+                    "a first value may use only numbers, unit, start and the limits"
+                )
             return value
 
     def _scope(self, index: int, n: int | None, point: int) -> Scope:
         rules = self.layout.rules
-        fixed = {"point": point, "point_on": point > 0, "come_out": point == 0, "true": 1, "false": 0}
+        fixed = {
+            "point": point,
+            "point_on": point > 0,
+            "come_out": point == 0,
+            "true": 1,
+            "false": 0,
+        }
         money = {"unit": self.unit, "start": self.seat.start}
         money |= {"table_min": rules.table_min, "table_max": rules.table_max}
         return Scope(
             index,
-            {**fixed, **{name: cents / 100 for name, cents in money.items()}, **({"n": n} if n else {})},
+            {
+                **fixed,
+                **{name: cents / 100 for name, cents in money.items()},
+                **({"n": n} if n else {}),
+            },
             list(self.script.memory),
             lambda name: self._slots(name, n, point),
             self.constants,
@@ -223,7 +237,9 @@ class _Compiler:
     def _price(self, slot: int) -> Fraction:
         prices = self.layout.prices(slot)
         if len(prices) != 1:
-            raise StrategyError(f"to_win needs a bet with one price, unlike {self.layout.bets[slot].name}")
+            raise StrategyError(
+                f"to_win needs a bet with one price, unlike {self.layout.bets[slot].name}"
+            )
         return prices.pop()
 
     def _link(self, plan: Plan, bit: int, pieces: list[tuple[Code, list[int]]]) -> None:
@@ -241,7 +257,7 @@ class _Compiler:
         for step in steps:
             for slot in self._slots_used(step):
                 self.seat.wagers[slot].wakes |= 1 << bit
-            for register in _registers_used(step):
+            for register in (*step.reads(), *([step.to] if step.op == Op.SET else [])):
                 if register < plan.memories:
                     plan.memory_wakes[register] |= 1 << bit
         # A bet of a fixed size, once made, is there: running the rule again could do nothing.
@@ -256,15 +272,6 @@ class _Compiler:
         if step.op in _ON_SLOT_SETS:
             return [step.slot * WORD_BITS + bit for bit in range(WORD_BITS) if step.bits >> bit & 1]
         return []
-
-
-def _registers_used(step: Instruction) -> tuple[int, ...]:
-    if Op.COPY <= step.op <= Op.AT_MOST:
-        return step.a, step.b
-    if step.op == Op.SET:
-        return step.a, step.to
-    reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.HITS, Op.BET, Op.PRESS, Op.REGRESS)
-    return (step.a,) if step.op in reads_a else ()
 
 
 def _is_most(rule: Rule) -> bool:

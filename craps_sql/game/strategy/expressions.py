@@ -21,7 +21,17 @@ _READINGS = {
 _EVENTS = {event.name.lower(): event for event in Event if event != Event.NOTHING}
 _ON_BETS = {op.name.lower(): op for op in Op if Op.STAKE <= op <= Op.NET}
 _FUNCTIONS = (*_ON_BETS, "hits", "min", "max", "abs", "floor", "ceil")
-_FIXED = ("point", "point_on", "come_out", "unit", "start", "table_min", "table_max", "true", "false")
+_FIXED = (
+    "point",
+    "point_on",
+    "come_out",
+    "unit",
+    "start",
+    "table_min",
+    "table_max",
+    "true",
+    "false",
+)
 WORDS = (*_FIXED, *_READINGS, *_EVENTS, "new_shooter", *_FUNCTIONS, "n")
 
 _ARITHMETIC = {
@@ -173,14 +183,18 @@ class Scope:
             case "min" | "max", [_, _, *_]:
                 return reduce(lambda a, b: self.apply(Op[name.upper()], a, b), values)
             case "abs", [value]:
-                return self.apply(Op.MAX, value, self._negated(Value(value.register, (), value.known)))
+                return self.apply(
+                    Op.MAX, value, self._negated(Value(value.register, (), value.known))
+                )
             case "floor", [value]:
                 return self.apply(Op.FLOOR_DIVIDE, value, self.constant(1))
             case "ceil", [value]:
                 return self._negated(self.apply(Op.FLOOR_DIVIDE, value, self.constant(-1)))
             case "hits", [value]:
                 return self._reading(Op.HITS, value)
-        raise StrategyError(f"{name} takes {'two or more values' if name[0] == 'm' else 'one value'}")
+        raise StrategyError(
+            f"{name} takes {'two or more values' if name[0] == 'm' else 'one value'}"
+        )
 
     def _negated(self, value: Value) -> Value:
         return self.apply(Op.SUBTRACT, self.constant(0), value)
@@ -227,7 +241,10 @@ class Scope:
         return value if value.code else self.apply(Op.COPY, value)
 
     def _into(self, register: int, value: Value) -> tuple[Instruction, ...]:
-        return (*value.code, Instruction(Op.COPY, register, value.register, self.constant(0).register))
+        return (
+            *value.code,
+            Instruction(Op.COPY, register, value.register, self.constant(0).register),
+        )
 
 
 def is_true(number: float) -> bool:

@@ -68,7 +68,7 @@ class Turn:
 
     @property
     def shooter_rolls(self) -> int:
-        return self._table.shooter_rolls
+        return self._table.rolls - self._table.hand_start
 
     @property
     def shooter_points(self) -> int:
@@ -86,16 +86,18 @@ class Turn:
         return self._table.hits[total] if 2 <= total <= 12 else 0
 
     def stake(self, bet: str) -> Decimal:
-        return money.to_dollars(sum(self._seat.wagers[s].stake for s in self._among(bet, self._seat.up)))
+        return money.to_dollars(
+            sum(self._seat.wagers[s].stake for s in self._among(bet, self._seat.up))
+        )
 
     def count(self, bet: str) -> int:
         return len(self._among(bet, self._seat.up))
 
     def won(self, bet: str) -> bool:
-        return bool(self._among(bet, self._seat.won))
+        return self._just(bet, self._seat.won)
 
     def lost(self, bet: str) -> bool:
-        return bool(self._among(bet, self._seat.lost))
+        return self._just(bet, self._seat.lost)
 
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
         """Keeps `amount` on a bet, once its time has come. Odds also take "max"."""
@@ -128,9 +130,14 @@ class Turn:
             book = self._layout.book
             actions.stop_betting(book, self._table, self._seat, Ending.LEFT, self._ledger)
 
+    def _just(self, bet: str, bits: list[int]) -> bool:
+        return bool(self._among(bet, bits)) and self._seat.settled_at == self._table.rolls
+
     def _among(self, bet: str, bits: list[int]) -> list[int]:
         spots = self._layout.book.spots
-        return [slot for slot in self._layout.family(bet) if bits[spots[slot].word] & spots[slot].bit]
+        return [
+            slot for slot in self._layout.family(bet) if bits[spots[slot].word] & spots[slot].bit
+        ]
 
     def _do(self, action: Callable[..., tuple[bool, bool]], *details: int) -> bool:
         self._actions += 1
@@ -152,6 +159,7 @@ class FunctionPlan(Plan):
 
     def __post_init__(self) -> None:
         self.rules, self.fired, self.refused = 1, [True], [0] * REASONS
+        self.live = [-1] * len(self.live)  # a function is asked before every roll
 
     def call(self, table: Table, seat: Seat, ledger: Ledger | None) -> None:
         if table.rolls == 0:

@@ -51,7 +51,7 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
             if fault != Fault.NONE:
                 _fail(seat, plan, step, fault)
         elif op <= Op.NET:
-            value, fleeting = _read_slots(seat, step)
+            value, fleeting = _read_slots(table, seat, step)
             plan.registers[step.to] = value
             restless |= fleeting
         elif op <= Op.HITS:
@@ -117,15 +117,19 @@ def cents(dollars: float) -> int:
 
 
 @kernel
-def _read_slots(seat: Seat, step: Instruction) -> tuple[float, bool]:
+def _read_slots(table: Table, seat: Seat, step: Instruction) -> tuple[float, bool]:
     """The reading, and whether the next roll will wipe it."""
     word = step.slot
-    if step.op == Op.WON or step.op == Op.LOST:
-        happened = (seat.won[word] if step.op == Op.WON else seat.lost[word]) & step.bits != 0
-        return 1.0 * happened, happened
     if step.op == Op.COUNT:
         return 1.0 * count_bits(seat.up[word] & step.bits), False
-    slots = step.bits & (seat.up[word] if step.op == Op.STAKE else seat.won[word] | seat.lost[word])
+    fresh = step.bits * (seat.settled_at == table.rolls)
+    if step.op == Op.WON or step.op == Op.LOST:
+        happened = (seat.won[word] if step.op == Op.WON else seat.lost[word]) & fresh != 0
+        return 1.0 * happened, happened
+    if step.op == Op.STAKE:
+        slots = step.bits & seat.up[word]
+    else:
+        slots = fresh & (seat.won[word] | seat.lost[word])
     total, fleeting = 0, step.op == Op.NET and slots != 0
     while slots:
         wager = seat.wagers[word * WORD_BITS + lowest_bit(slots)]
@@ -139,12 +143,11 @@ def _read_table(table: Table, seat: Seat, plan: Plan, step: Instruction) -> floa
     op = step.op
     if op == Op.EVENT:
         return table.last_event
-    if op == Op.BANKROLL:
-        return seat.cash / 100
+    if op == Op.BANKROLL or op == Op.PROFIT:
+        seat.unusual = True
+        return (seat.cash if op == Op.BANKROLL else seat.worth - seat.start) / 100
     if op == Op.ON_TABLE:
         return (seat.worth - seat.cash) / 100
-    if op == Op.PROFIT:
-        return (seat.worth - seat.start) / 100
     if op == Op.ROLL:
         return table.last_total
     if op == Op.ROLLS:
@@ -154,7 +157,7 @@ def _read_table(table: Table, seat: Seat, plan: Plan, step: Instruction) -> floa
     if op == Op.SHOOTERS:
         return table.shooters
     if op == Op.SHOOTER_ROLLS:
-        return table.shooter_rolls
+        return table.rolls - table.hand_start
     if op == Op.SHOOTER_POINTS:
         return table.shooter_points
     total = plan.registers[step.a]

@@ -83,6 +83,13 @@ class Instruction:
     fit: bool = False
     bits: int = 0  # a set of slots, or a stake worked out beforehand
 
+    def reads(self) -> tuple[int, ...]:
+        """The registers whose values matter to this instruction."""
+        if Op.COPY <= self.op <= Op.AT_MOST:
+            return self.a, self.b
+        reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.HITS, Op.BET, Op.PRESS, Op.REGRESS, Op.SET)
+        return (self.a,) if self.op in reads_a else ()
+
 
 @dataclass(slots=True)
 class Plan:

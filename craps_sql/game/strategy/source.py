@@ -167,7 +167,9 @@ def _numbers(value: object) -> tuple[int, ...]:
 
 
 def _bets(value: object, what: str) -> tuple[str, ...]:
-    return tuple(_text(bet, what) for bet in (value if isinstance(value, list) and value else [value]))
+    return tuple(
+        _text(bet, what) for bet in (value if isinstance(value, list) and value else [value])
+    )
 
 
 def _text(value: object, what: str) -> str:

@@ -1,0 +1,3 @@
+from craps_sql.cli.main import main
+
+main()

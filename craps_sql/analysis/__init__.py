@@ -1,0 +1,1 @@
+"""Reports, replays, comparisons and exact figures. These return records and print nothing."""

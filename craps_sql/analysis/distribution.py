@@ -1,0 +1,65 @@
+"""Whole-number values with weights: counts from sampling, or exact probabilities."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Distribution:
+    values: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # ascending
+    weights: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
+
+    @classmethod
+    def of(cls, values: NDArray[Any], weights: NDArray[Any] | None = None) -> Self:
+        if weights is None:
+            distinct, counts = np.unique(values, return_counts=True)
+            return cls(distinct, counts.astype(float))
+        distinct, places = np.unique(values, return_inverse=True)
+        return cls(distinct, np.bincount(places, weights, len(distinct)).astype(float))
+
+    def __add__(self, other: Self) -> Self:
+        values, weights = (self.values, other.values), (self.weights, other.weights)
+        return self.of(np.concatenate(values), np.concatenate(weights))
+
+    @property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    def mean(self) -> float:
+        return float((self.values * self.weights).sum()) / self.total
+
+    def variance(self) -> float:
+        return float(((self.values - self.mean()) ** 2 * self.weights).sum()) / self.total
+
+    def share_above(self, value: int) -> float:
+        return float(self.weights[self.values > value].sum()) / self.total
+
+    def quantile(self, share: float) -> int:
+        """The lowest value at or below which lies at least this share."""
+        place = int(np.searchsorted(self.weights.cumsum(), share * self.total * (1 - 1e-12)))
+        return int(self.values[min(place, len(self.values) - 1)])
+
+
+PERCENTILES = (5, 25, 50, 75, 95)
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What a plot of one strategy needs. The weights are on one scale, and money is in cents."""
+
+    survived: Distribution  # net results, of those not ruined
+    ruined: Distribution  # net results, of the ruined
+    ruin_time: Distribution  # when the ruined were ruined
+    time_unit: str = "rolls"
+    horizon: int = 0  # how long play could go on, in that unit
+
+    @property
+    def net(self) -> Distribution:
+        return self.survived + self.ruined
+
+    def percentiles(self) -> dict[str, float]:
+        net = self.net
+        return {str(rank): net.quantile(rank / 100) / 100 for rank in PERCENTILES}

@@ -1,0 +1,213 @@
+"""Tells a simulation round by round, from its stored rows."""
+
+from collections import defaultdict, namedtuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput
+from craps_sql.game import dice, engine
+from craps_sql.game.ledger import BET, NO_ROW
+from craps_sql.game.money import to_dollars
+from craps_sql.game.setup import seat_of
+from craps_sql.game.state import Event, Mode, Result, Throw
+from craps_sql.models import Player
+from craps_sql.store import catalog, encoding
+from craps_sql.store.history import History, Stretch
+
+_Row: Any = namedtuple("_Row", BET.names or ())  # type: ignore[misc]
+_CALLS = {event: event.name.lower().replace("_", " ") for event in Event if event}
+
+
+@dataclass(frozen=True, slots=True)
+class Rolled:
+    event: str  # always "roll"
+    shooter: str
+    die1: int | None
+    die2: int | None
+    total: int
+    call: str | None  # natural, craps, point set, point made or seven out
+
+
+@dataclass(frozen=True, slots=True)
+class BetEvent:
+    """`event` is bet, changed, taken down, win, lose, push, returned, stays up, travels or off."""
+
+    event: str
+    player: str
+    bet: str
+    amount: Decimal
+    net: Decimal | None = None
+    vig: Decimal | None = None
+    status: str | None = None  # when the bet is not on and off as the house would have it
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    name: str
+    bankroll: Decimal
+    on_table: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class RoundStory:
+    round_no: int
+    point: int | None
+    outcome: str | None  # for the pass line; None if the round is unfinished
+    events: list[Rolled | BetEvent]
+    players: list[Standing]
+
+
+def replay(
+    db: Session,
+    simulation_id: int | None = None,
+    first: int = 1,
+    last: int | None = None,
+    player: str | None = None,
+) -> Iterator[RoundStory]:
+    """Rounds `first` to `last`, read as they are asked for. `player` leaves out the others."""
+    with catalog.reading(db, simulation_id) as simulation:
+        players = catalog.players_of(db, simulation.simulation_id)
+        history = History(db, simulation, [each.player_id for each in players])
+        end = history.last_round()
+        first = limits.whole_number(first, "the first round", max(end, 1))
+        if last is not None and limits.whole_number(last, "the last round", limits.ROUNDS) < first:
+            raise InvalidInput(f"the last round, {last}, comes before the first, {first}")
+        only = None if player is None else seat_of(player, [each.player_name for each in players])
+        teller = _Teller(history, players, only)
+        teller.start_at(first, end)
+    # Rounds that are finished never change, so the rest needs no snapshot to be held open.
+    return (
+        story
+        for stretch in history.stretches(first, min(last or end, end))
+        for story in teller.tell(stretch)
+    )
+
+
+class _Teller:
+    def __init__(self, history: History, players: list[Player], only: int | None) -> None:
+        self.history, self.layout, self.players = history, history.layout, players
+        self.names = [player.player_name for player in players]
+        self.seats = range(len(players)) if only is None else range(only, only + 1)
+        self.worth = [player.starting_bankroll_cents for player in players]
+        self.on_table = [0] * len(players)
+        self.up: dict[tuple[int, int], Any] = {}  # rows, by seat and the slot where each lies now
+        self.events: list[Rolled | BetEvent] = []
+
+    def start_at(self, first: int, end: int) -> None:
+        """Finds the money and bets as they stood, from the nearer end of the simulation."""
+        if first <= end // 2:
+            nets = self.history.net_by_seat(1, first - 1)
+            self.worth = [start + net for start, net in zip(self.worth, nets, strict=True)]
+        else:
+            nets = self.history.net_by_seat(first, end)
+            self.worth = [p.bankroll_cents - net for p, net in zip(self.players, nets, strict=True)]
+            for bet in self.history.open_bets()[1]:
+                self.worth[bet["seat"]] += int(bet["stake"] + bet["vig"])
+        for row in map(_Row._make, self.history.bets_carried_into(first).tolist()):
+            if row.seat in self.seats:
+                self._put(row, row.slot)
+
+    def tell(self, stretch: Stretch) -> Iterator[RoundStory]:
+        placed, rolled = defaultdict(list), defaultdict(list)
+        mine = (stretch.bets["seat"] >= self.seats.start) & (stretch.bets["seat"] < self.seats.stop)
+        for row in map(_Row._make, stretch.bets[mine].tolist()):
+            placed[row.round, row.roll].append(row)
+        for round_no, shooter, roll in stretch.rolls[["round", "shooter", "dice"]].tolist():
+            rolled[round_no].append((shooter, roll))
+        rounds = stretch.round_nos.tolist(), stretch.points.tolist(), stretch.outcomes.tolist()
+        for round_no, its_point, outcome in zip(*rounds, strict=True):
+            self.events, point = [], 0
+            self._between_rolls((round_no, 0), placed, set())
+            for roll_no, (shooter, roll) in enumerate(rolled[round_no], 1):
+                throw = self.layout.throw(point, roll)
+                die1, die2 = dice.FACES[roll] if roll < dice.WITH_FACES else (None, None)
+                call = _CALLS.get(Event(throw.event))
+                self.events.append(
+                    Rolled("roll", self.names[shooter], die1, die2, throw.total, call)
+                )
+                winners = self._settle((round_no, roll_no), point, throw)
+                self._between_rolls((round_no, roll_no), placed, winners)
+                point = throw.next_point
+            standings = [self._standing(seat) for seat in self.seats]
+            yield RoundStory(
+                round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings
+            )
+
+    def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> set[tuple[int, int]]:
+        """Tells what a roll did to each bet, and returns where the winners lay."""
+        winners = set()
+        for (seat, slot), row in sorted(self.up.items()):
+            outcome = self.layout.outcome(self.layout.book.spots[slot].state, throw)
+            off = outcome.result != Result.OPEN and engine.is_off(row.mode, point)
+            if (row.settled_round, row.settled_roll) == now and row.result <= Result.PUSH:
+                self._remove(seat, slot)
+                self._say(
+                    "returned" if off else str(encoding.RESULTS[row.result]), row, slot, row.net
+                )
+                if row.result == Result.WIN:
+                    winners.add((seat, slot))
+            elif off:
+                self._say("off", row, slot)
+            elif outcome.slot not in (0, slot):
+                self.up[seat, outcome.slot] = self.up.pop((seat, slot))
+                if not self.layout.bets[slot].kind.on_the_point:
+                    self._say("travels", row, outcome.slot)
+        return winners
+
+    def _between_rolls(
+        self, now: tuple[int, int], placed: dict[Any, list[Any]], winners: set[tuple[int, int]]
+    ) -> None:
+        self._take_downs(now)
+        for row in placed.get(now, ()):
+            slot, event = self.layout.book.spots[row.slot].origin, "bet"
+            if row.previous != NO_ROW and (row.seat, row.slot) in winners:
+                winners.remove((row.seat, row.slot))
+                event = "stays up"
+            elif row.previous != NO_ROW:
+                old = self.up.get((row.seat, row.slot))
+                if old and (old.settled_round, old.settled_roll, old.result) == (
+                    *now,
+                    Result.CHANGED,
+                ):
+                    slot = row.slot  # it had travelled already
+                self._remove(row.seat, slot)
+                event = "changed"
+            self._put(row, slot)
+            self._say(event, row, slot)
+            if row.result == Result.TAKEN_DOWN:
+                self._take_downs(now)
+
+    def _take_downs(self, now: tuple[int, int]) -> None:
+        for (seat, slot), row in list(self.up.items()):
+            if row.result == Result.TAKEN_DOWN and (row.settled_round, row.settled_roll) == now:
+                self._remove(seat, slot)
+                self._say("taken down", row, slot)
+
+    def _put(self, row: Any, slot: int) -> None:
+        self.up[row.seat, slot] = row
+        self.on_table[row.seat] += row.stake + row.vig
+
+    def _remove(self, seat: int, slot: int) -> None:
+        if row := self.up.pop((seat, slot), None):
+            self.on_table[seat] -= row.stake + row.vig
+            self.worth[seat] += row.net
+
+    def _say(self, event: str, row: Any, slot: int, net: int | None = None) -> None:
+        status = None
+        if row.mode & Mode.CALLED_OFF:
+            status = "called off"
+        elif row.mode != self.layout.book.spots[slot].mode:
+            status = "off on the come-out" if row.mode else "working on the come-out"
+        amounts = to_dollars(row.stake), None if net is None else to_dollars(net)
+        vig = to_dollars(row.vig) if row.vig else None
+        bet = self.layout.bets[slot].name
+        self.events.append(BetEvent(event, self.names[row.seat], bet, *amounts, vig, status))
+
+    def _standing(self, seat: int) -> Standing:
+        cash = self.worth[seat] - self.on_table[seat]
+        return Standing(self.names[seat], to_dollars(cash), to_dollars(self.on_table[seat]))

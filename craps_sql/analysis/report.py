@@ -1,0 +1,130 @@
+"""The probability report: what the stored rolls did, beside what the rules say they should."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+
+from craps_sql import limits
+from craps_sql.analysis.edges import edge_of
+from craps_sql.errors import InvalidInput
+from craps_sql.game import dice, tomlfile
+from craps_sql.game.layout import Layout
+from craps_sql.game.rules import BOX_NUMBERS
+from craps_sql.game.state import Event
+from craps_sql.store import catalog
+
+# A common class handout's figures, which are not the true ones.
+HANDOUT = tuple(Fraction(thousandths, 1000) for thousandths in (223, 112, 497, 503))
+
+# Only a roll that decides a round is counted, so an unfinished round is not a game.
+_DECISIONS = text(
+    """
+    SELECT COUNT(*) FILTER (WHERE d.roll_no = 1 AND d.total IN (7, 11)),
+           COUNT(*) FILTER (WHERE d.roll_no = 1),
+           COUNT(*) FILTER (WHERE d.total = r.point),
+           COUNT(*)
+    FROM rounds AS r JOIN dice_rolls AS d ON d.round_id = r.round_id
+    WHERE r.simulation_id = :simulation_id AND r.round_no BETWEEN :first AND :last
+      AND CASE d.roll_no WHEN 1 THEN r.point IS NULL ELSE d.total = 7 OR d.total = r.point END
+    """
+)
+
+
+@dataclass(frozen=True)
+class Figure:
+    count: int
+    actual: float
+    simulated: float | None  # None with no games
+    percent_difference: float | None  # None too when the actual chance is zero
+
+
+@dataclass(frozen=True)
+class GamesReport:
+    games: int
+    win_first_roll: Figure
+    lose_first_roll: Figure
+    total_win: Figure
+    total_lose: Figure
+
+
+@dataclass(frozen=True)
+class ProbabilityReport:
+    simulation_id: int
+    seed: int | None
+    rng: str | None
+    rules: str
+    rules_in_force: str
+    reports: list[GamesReport]
+
+
+def probability_report(
+    db: Session,
+    simulation_id: int | None = None,
+    games: Iterable[int] | int | None = None,
+    actual: str = "exact",
+) -> ProbabilityReport:
+    """A report on all the finished games, or one on the first N for each N in `games`."""
+    with catalog.reading(db, simulation_id) as simulation:
+        layout, stored = catalog.layout_of(simulation), simulation.rounds_played
+        chances = _actual(layout, actual)
+        given = [games] if isinstance(games, int) else games or ()
+        sizes = [limits.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
+        if sizes and max(sizes) > stored:
+            raise InvalidInput(
+                f"simulation {simulation.simulation_id} has {stored:,} finished games,"
+                f" not {max(sizes):,}"
+            )
+        reports, counts, counted = {}, [0, 0, 0, 0], 0
+        for size in sorted({*sizes} or {stored}):
+            stretch = {
+                "simulation_id": simulation.simulation_id,
+                "first": counted + 1,
+                "last": size,
+            }
+            more = db.execute(_DECISIONS, stretch).one()
+            counts, counted = [a + b for a, b in zip(counts, more, strict=True)], size
+            reports[size] = _report(chances, *counts)
+        rules = layout.rules
+        return ProbabilityReport(
+            simulation.simulation_id,
+            simulation.seed,
+            simulation.rng,
+            rules.name,
+            rules.describe(),
+            [reports[size] for size in sizes or [stored]],
+        )
+
+
+def exact_chances(layout: Layout) -> tuple[Fraction, ...]:
+    """Of winning and of losing on the first roll, then of winning and of losing at all."""
+    first_rolls = [layout.throw(0, roll).event for roll in range(dice.WITH_FACES)]
+    naturals, craps = (
+        Fraction(first_rolls.count(each), 36) for each in (Event.NATURAL, Event.CRAPS)
+    )
+    wins = edge_of(layout, layout.slots["pass line", 0]).p_win
+    return naturals, craps, wins, 1 - wins
+
+
+def _actual(layout: Layout, actual: str) -> tuple[Fraction, ...]:
+    if tomlfile.choice(actual, "actual", ("exact", "handout")) == "exact":
+        return exact_chances(layout)
+    if layout.rules.points != BOX_NUMBERS:
+        raise InvalidInput("the handout's figures are not for crapless craps")
+    return HANDOUT
+
+
+def _report(
+    chances: tuple[Fraction, ...], naturals: int, one_roll: int, points_made: int, games: int
+) -> GamesReport:
+    wins = naturals + points_made
+    figures = []
+    for chance, count in zip(
+        chances, (naturals, one_roll - naturals, wins, games - wins), strict=True
+    ):
+        share = Fraction(count, games) if games else None
+        gap = float(abs(chance - share) / chance * 100) if chance and share is not None else None
+        figures.append(Figure(count, float(chance), None if share is None else float(share), gap))
+    return GamesReport(games, *figures)

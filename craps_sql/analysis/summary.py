@@ -1,0 +1,214 @@
+"""What a comparison's trials add up to, gathered batch by batch in constant memory."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import combinations
+from statistics import NormalDist
+
+import numpy as np
+
+from craps_sql.analysis.distribution import Distribution, Outcomes
+from craps_sql.game.ledger import Records
+from craps_sql.game.players import Notes, Refused
+from craps_sql.game.state import NEVER, Ending
+from craps_sql.game.study import Batch, Study
+from craps_sql.game.trials import RAN_SHORT
+
+FEWEST_TRIALS_TO_RANK = 1_000  # a system's rare disasters can be missing from fewer
+
+Interval = tuple[float, float] | None  # 95%; a single trial has none
+
+
+@dataclass(frozen=True)
+class StrategySummary:
+    """Money is in dollars."""
+
+    name: str
+    rolls: int  # in all
+    mean_net: float
+    mean_net_ci: Interval
+    sd_net: float
+    percentiles: dict[str, float]
+    p_ruin: float
+    p_ahead: float
+    p_goal: float
+    p_limit: float  # of playing to the limit
+    mean_drawdown: float
+    drawdown_95: float
+    mean_rolls: float
+    mean_wagered: float
+    realised_edge: float | None
+    realised_edge_ci: Interval
+    bankroll_needed_95: float | None  # None when over 5% ran short: it is more than they had
+    worst_trial: int
+    best_trial: int
+    refused: list[Refused]
+    rules_never_fired: list[int]
+    outcomes: Outcomes = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`first` less `second`, trial by trial on the same dice."""
+
+    first: str
+    second: str
+    mean: float
+    ci: Interval  # wide enough to hold for all the pairs at once
+    clear: bool  # more than noise
+
+
+@dataclass(frozen=True)
+class ComparisonResult:
+    comparison_id: int
+    seed: int
+    rules: str
+    rules_in_force: str
+    terms: str
+    trials: int
+    bankroll: float
+    strategies: list[StrategySummary]
+    differences: list[Difference]
+
+
+def interval(mean: float, variance: float, count: int, intervals: int = 1) -> Interval:
+    """A 95% interval for a mean, widened by Bonferroni's rule if it is one of several."""
+    if count < 2:
+        return None
+    level = 1 - 0.025 / intervals
+    if count > 5_000:  # Student's t is as good as normal here, and SciPy is slow to load
+        reach = NormalDist().inv_cdf(level)
+    else:
+        from scipy.special import stdtrit
+
+        reach = float(stdtrit(count - 1, level))
+    margin = reach * math.sqrt(max(variance, 0) / (count - 1))
+    return mean - margin, mean + margin
+
+
+class _Tally:
+    """Values counted as they come. Merging waits until it is worth the sort."""
+
+    def __init__(self) -> None:
+        self._parts = [Distribution()]
+
+    def add(self, values: Records) -> None:
+        self._parts.append(Distribution.of(values))
+        while len(self._parts) > 1 and 2 * len(self._parts[-1].values) >= len(
+            self._parts[-2].values
+        ):
+            self._parts.append(self._parts.pop() + self._parts.pop())
+
+    def all(self) -> Distribution:
+        return sum(self._parts, Distribution())
+
+
+class _Totals:
+    """One strategy's trials so far."""
+
+    def __init__(self) -> None:
+        self.survived, self.ruined, self.ruin_time = _Tally(), _Tally(), _Tally()
+        self.drawdown, self.needed = _Tally(), _Tally()
+        self.rolls = self.longest = self.goals = self.limits = 0
+        self.wagered = self.wagered_squared = self.wagered_by_net = 0.0
+        self.worst = self.best = (NEVER, 0)  # a sort key, and the trial
+        self.notes: Notes | None = None
+
+    def add(self, first: int, trials: Records, notes: Notes) -> None:
+        net, ruined = trials["net"].copy(), trials["ending"] == Ending.RUIN
+        self.survived.add(net[~ruined])
+        self.ruined.add(net[ruined])
+        self.ruin_time.add(trials["rolls"][ruined])
+        self.drawdown.add(trials["drawdown"])
+        self.needed.add(np.where(trials["needed"] == RAN_SHORT, NEVER, trials["needed"]))
+        self.rolls += int(trials["rolls"].sum())
+        self.longest = max(self.longest, int(trials["rolls"].max()))
+        self.goals += int(trials["goal"].sum())
+        self.limits += int(np.count_nonzero(trials["ending"] == Ending.LIMIT))
+        wagered = trials["wagered"].astype(float)
+        self.wagered += float(wagered.sum())
+        self.wagered_squared += float((wagered * wagered).sum())
+        self.wagered_by_net += float((wagered * net).sum())
+        self.worst = min(self.worst, (int(net.min()), first + int(net.argmin())))
+        self.best = min(self.best, (-int(net.max()), first + int(net.argmax())))
+        self.notes = notes if self.notes is None else self.notes + notes
+
+    def summary(self, name: str, count: int) -> StrategySummary:
+        outcomes = Outcomes(
+            self.survived.all(), self.ruined.all(), self.ruin_time.all(), horizon=self.longest
+        )
+        net, drawdown, notes = outcomes.net, self.drawdown.all(), self.notes or Notes()
+        mean, variance = net.mean() / 100, net.variance() / 100**2
+        edge, edge_ci = self._edge(net, count)
+        needed = self.needed.all().quantile(0.95)
+        return StrategySummary(
+            name=name,
+            rolls=self.rolls,
+            mean_net=mean,
+            mean_net_ci=interval(mean, variance, count),
+            sd_net=math.sqrt(variance * count / max(count - 1, 1)),
+            percentiles=outcomes.percentiles(),
+            p_ruin=outcomes.ruined.total / count,
+            p_ahead=net.share_above(0),
+            p_goal=self.goals / count,
+            p_limit=self.limits / count,
+            mean_drawdown=drawdown.mean() / 100,
+            drawdown_95=drawdown.quantile(0.95) / 100,
+            mean_rolls=self.rolls / count,
+            mean_wagered=self.wagered / count / 100,
+            realised_edge=edge,
+            realised_edge_ci=edge_ci,
+            bankroll_needed_95=None if needed == NEVER else needed / 100,
+            worst_trial=self.worst[1],
+            best_trial=self.best[1],
+            refused=notes.refused(),
+            rules_never_fired=sorted(notes.idle),
+            outcomes=outcomes,
+        )
+
+    def _edge(self, net: Distribution, count: int) -> tuple[float | None, Interval]:
+        """Loss over money wagered. A ratio of means, so its interval is by the delta method."""
+        if not self.wagered:
+            return None, None
+        wagered = self.wagered / count
+        edge = -net.mean() / wagered
+        crossed = (2 * edge * self.wagered_by_net + edge**2 * self.wagered_squared) / count
+        residual = net.variance() + net.mean() ** 2 + crossed
+        return edge, interval(edge, residual / wagered**2, count)
+
+
+class Summariser:
+    def __init__(self, study: Study) -> None:
+        self.study, self.trials = study, 0
+        self._totals = [_Totals() for _ in study.players]
+        self._gaps = {pair: np.zeros(2) for pair in combinations(range(len(study.players)), 2)}
+
+    def add(self, batch: Batch) -> None:
+        self.trials += batch.results.shape[1]
+        for totals, trials, notes in zip(self._totals, batch.results, batch.notes, strict=True):
+            totals.add(batch.first, trials, notes)
+        nets = batch.results["net"].astype(float)
+        for (first, second), sums in self._gaps.items():
+            gap = nets[first] - nets[second]
+            sums += gap.sum(), (gap * gap).sum()
+
+    def result(self, comparison_id: int) -> ComparisonResult:
+        study, count = self.study, self.trials
+        names = [player.strategy_name for player in study.players]
+        differences = []
+        for (first, second), (total, squares) in self._gaps.items():
+            mean = float(total) / count / 100
+            ci = interval(mean, float(squares) / count / 100**2 - mean**2, count, len(self._gaps))
+            clear = ci is not None and count >= FEWEST_TRIALS_TO_RANK and not ci[0] <= 0 <= ci[1]
+            differences.append(Difference(names[first], names[second], mean, ci, clear))
+        return ComparisonResult(
+            comparison_id,
+            study.seed,
+            study.rules.name,
+            study.rules.describe(),
+            study.describe(),
+            count,
+            study.players[0].bankroll / 100,
+            [totals.summary(name, count) for name, totals in zip(names, self._totals, strict=True)],
+            differences,
+        )

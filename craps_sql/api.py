@@ -1,0 +1,90 @@
+"""The public names. Import them from `craps_sql`."""
+
+from craps_sql.analysis.edges import edges
+from craps_sql.analysis.replay import replay
+from craps_sql.analysis.report import probability_report
+from craps_sql.analysis.verify import verify
+from craps_sql.comparisons import compare, expand
+from craps_sql.errors import (
+    BetRefused,
+    ClusterError,
+    CrapsError,
+    InsufficientFunds,
+    InvalidInput,
+    NotFound,
+    OutOfDice,
+    StorageError,
+    StrategyError,
+)
+from craps_sql.game.dicefile import read_dice
+from craps_sql.game.players import Entrant
+from craps_sql.game.scenario import read_scenario
+from craps_sql.game.strategy.function import Turn
+from craps_sql.game.strategy.source import built_ins as strategies
+from craps_sql.models import (
+    Bet,
+    ComparedStrategy,
+    Comparison,
+    DiceRoll,
+    Player,
+    Round,
+    Simulation,
+    Trial,
+)
+from craps_sql.pace import Pace
+from craps_sql.runs import resume, run_simulation
+from craps_sql.services import (
+    add_player,
+    change_bet,
+    create_simulation,
+    place_bet,
+    resolve_game,
+    roll_dice,
+    take_down,
+)
+from craps_sql.store.catalog import delete_stored, list_stored
+from craps_sql.store.database import connect
+
+__all__ = [
+    "Bet",
+    "BetRefused",
+    "ClusterError",
+    "ComparedStrategy",
+    "Comparison",
+    "CrapsError",
+    "DiceRoll",
+    "Entrant",
+    "InsufficientFunds",
+    "InvalidInput",
+    "NotFound",
+    "OutOfDice",
+    "Pace",
+    "Player",
+    "Round",
+    "Simulation",
+    "StorageError",
+    "StrategyError",
+    "Trial",
+    "Turn",
+    "add_player",
+    "change_bet",
+    "compare",
+    "connect",
+    "create_simulation",
+    "delete_stored",
+    "edges",
+    "expand",
+    "list_stored",
+    "place_bet",
+    "probability_report",
+    "read_dice",
+    "read_scenario",
+    "replay",
+    "resolve_game",
+    "resume",
+    "roll_dice",
+    "run_simulation",
+    "strategies",
+    "take_down",
+    "verify",
+]

@@ -1,0 +1,93 @@
+"""The commands that look after a database: init, list and delete."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craps_sql.cli import output
+from craps_sql.cli.options import Db, Json
+from craps_sql.cli.output import plural
+
+if TYPE_CHECKING:
+    from craps_sql.store.catalog import Contents
+
+
+def init(db: Db = None, json: Json = False) -> None:
+    """Create the database, or upgrade it. Never drops data.
+
+    Example: craps-sql init --db class.db
+    """
+    from craps_sql.store import database, schema
+
+    with database.connect(db):
+        name = database.describe(db)
+    if json:
+        return output.say_json({"database": name, "revision": schema.REVISION})
+    return output.say([f"{name} is ready."])
+
+
+def list_(db: Db = None, json: Json = False) -> None:
+    """Show the stored simulations and comparisons.
+
+    Example: craps-sql list --db class.db
+    """
+    from craps_sql.store.catalog import list_stored
+    from craps_sql.store.database import connect
+
+    with connect(db, read_only=True) as session:
+        contents = list_stored(session)
+    return output.say_json(contents) if json else output.say(_listing(contents))
+
+
+def _listing(contents: "Contents") -> Iterator[str]:
+    rows = {}
+    for s in contents.simulations:
+        size = plural(s.rounds, "round") + ", unfinished" * s.unfinished
+        seed, who = "supplied" if s.seed is None else str(s.seed), _some(s.players)
+        about = f"{s.name}: {who}" if s.name else who
+        rows[s.simulation_id] = (
+            "simulation",
+            f"{s.created_at:%Y-%m-%d %H:%M}",
+            s.rules,
+            seed,
+            size,
+            about,
+        )
+    for c in contents.comparisons:
+        size, made = (
+            plural(c.trials, "trial") + ", partial" * c.partial,
+            f"{c.created_at:%Y-%m-%d %H:%M}",
+        )
+        rows[c.comparison_id] = "comparison", made, c.rules, str(c.seed), size, _some(c.strategies)
+    if not rows:
+        return iter(["Nothing is stored yet."])
+    head = "ID", "Kind", "Made (UTC)", "Rules", "Seed", "Size", "About"
+    return output.table([head, *((str(item), *rows[item]) for item in sorted(rows))], "><<<><<")
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def delete(
+    item: Annotated[int, typer.Argument(metavar="ID", help="A simulation or a comparison.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Remove a simulation or a comparison, with all its rows.
+
+    Example: craps-sql delete 3 --yes
+    """
+    from craps_sql.store import catalog
+    from craps_sql.store.database import connect
+
+    with connect(db, create=False) as session:
+        kind = type(catalog.find_item(session, item)).__name__.lower()
+        if not yes and not typer.confirm(f"Delete {kind} {item} for good?", err=True):
+            raise typer.Abort
+        catalog.delete_stored(session, item)
+    if json:
+        return output.say_json({"deleted": item, "kind": kind})
+    return output.say([f"Deleted {kind} {item}."])

@@ -1,0 +1,72 @@
+"""The `craps-sql` command."""
+
+import io
+import sys
+
+import typer
+
+from craps_sql import __version__
+from craps_sql.cli import comparing, housekeeping, output, playing, reading
+from craps_sql.errors import CrapsError, one_line
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    *(housekeeping.init, playing.run, playing.resume, reading.report, reading.replay),
+    *(reading.verify, housekeeping.list_, housekeeping.delete, comparing.edges),
+    *(comparing.strategies, comparing.compare, playing.expand),
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"craps-sql {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def craps_sql(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, help="Show the version."
+    ),
+) -> None:
+    """A craps simulator whose every roll, bet and bankroll is a row in a SQL database.
+
+    Start with: craps-sql run
+    """
+
+
+def run_command(arguments: list[str]) -> int:
+    """The exit status of a command. Whatever it refuses is one line on standard error."""
+    try:
+        status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
+        sys.stdout.flush()
+    except CrapsError as error:
+        return _fail(str(error), 1)
+    except typer.TyperException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except typer.Abort:
+        return _fail("nothing was changed", 1)
+    return int(status or 0)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {one_line(message)}", file=sys.stderr)
+    return status
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
+    try:
+        status = run_command(sys.argv[1:])
+    except OSError as error:
+        output.silence()
+        status = _fail(str(error), 1)
+    sys.exit(status)

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+from craps_sql.errors import quoted
+
+
+def count(text: object) -> int:
+    """A whole number, which may be written 1,000,000."""
+    written = str(text).strip()
+    if not re.fullmatch(
+        r"-?([0-9_]{1,30}|[1-9][0-9]{0,2}(,[0-9]{3}){1,9})", written
+    ) or not written.strip("-_"):
+        raise typer.BadParameter(f"{quoted(text)} is not a whole number")
+    return int(re.sub("[,_]", "", written))
+
+
+def number(help: str, *names: str, metavar: str = "N") -> Any:
+    return typer.Option(*names, parser=count, metavar=metavar, help=help, show_default=False)
+
+
+def text(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Db = Annotated[
+    str | None, text("PATH_OR_URL", "The database. Default: $CRAPS_SQL_DB, else craps.db.", "--db")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, money in dollars.")]
+SimulationId = Annotated[
+    int | None, typer.Argument(metavar="[ID]", help="A simulation. Default: the latest.")
+]
+Seed = Annotated[int | None, number("Default: a random odd number, shown and stored.", metavar="S")]
+StopLoss = Annotated[str | None, text("DOLLARS", "Stop betting once this much is lost.")]
+WinGoal = Annotated[str | None, text("DOLLARS", "Stop betting once this much is won.")]
+Plot = Annotated[str | None, text("FILE", "Draw a picture: .png, .svg or .pdf.", "--plot")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Just the options that the user gave, so that the library's defaults hold for the rest."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,118 @@
+"""Comparing strategies over many trials on the same dice, and storing one trial in full."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from craps_sql import executors, limits
+from craps_sql.analysis.summary import ComparisonResult, Summariser
+from craps_sql.errors import InvalidInput, NotFound, quoted, suggestion
+from craps_sql.game.players import PlayerSpec, StrategyLike
+from craps_sql.game.rules import from_json
+from craps_sql.game.setup import DiceSource, Setup
+from craps_sql.game.study import Study, play_batch, prepare_study
+from craps_sql.models import Comparison
+from craps_sql.pace import Pace, Progress
+from craps_sql.runs import RunResult, start_run
+from craps_sql.store import catalog, encoding
+from craps_sql.store.trials import new_comparison, save_trials
+
+DEFAULT_TRIALS = 100_000
+WORTH_COMPILING = 100_000  # rolls: about what plain Python plays while Numba loads
+
+
+def compare(
+    db: Session,
+    strategies: Iterable[StrategyLike] | StrategyLike,
+    *,
+    trials: int = DEFAULT_TRIALS,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    pace: Pace | None = None,
+    **options: Any,
+) -> ComparisonResult:
+    """Plays and stores `trials` of each strategy. Other options are those of `prepare_study`."""
+    study = prepare_study(strategies, **options)
+    with workers_for(study, trials, workers, scheduler) as pool:
+        return play_study(db, study, trials, pool, pace)
+
+
+def workers_for(
+    study: Study, trials: int, workers: int | None, scheduler: str | None
+) -> AbstractContextManager[executors.Workers]:
+    limits.whole_number(trials, "trials", limits.TRIALS)
+    if scheduler is not None:
+        if workers is not None:
+            raise InvalidInput("a cluster has its own workers; give workers or a scheduler")
+        return executors.dask_workers(scheduler)
+    count = executors.all_cores()
+    if workers is not None:
+        count = limits.whole_number(workers, "workers", limits.WORKERS)
+    # Threads would only take turns at a Python function, and could trip over its state.
+    return executors.local_workers(1 if study.has_functions else count)
+
+
+def play_study(
+    db: Session, study: Study, trials: int, workers: executors.Workers, pace: Pace | None = None
+) -> ComparisonResult:
+    pace = pace or Pace()
+    compiled = pace.compiled
+    if compiled is None:
+        compiled = trials * study.likely_rolls * len(study.players) > WORTH_COMPILING
+    size = pace.batch_size or _batch_size(study, trials)
+    if compiled and workers.is_local:
+        play_batch(study, compiled, 1, 1)  # any compiling happens here, where Ctrl-C can stop it
+    jobs = (
+        (study, compiled, first, min(size, trials + 1 - first))
+        for first in range(1, trials + 1, size)
+    )
+    summariser, comparison_id = Summariser(study), 0
+    for batch in workers.map(jobs):
+        pace.begin_batch(db)
+        comparison_id = comparison_id or new_comparison(db, study, trials)
+        save_trials(db, comparison_id, batch)
+        summariser.add(batch)
+        pace.end_batch(db, Progress(comparison_id, summariser.trials, trials, "trials"))
+    return summariser.result(comparison_id)
+
+
+def _batch_size(study: Study, trials: int) -> int:
+    """Big enough to hide the cost of sending it, small enough to share out and to interrupt."""
+    rolls = 2**16 if study.has_functions else 2**24
+    most = rolls // max(study.likely_rolls, 256) // len(study.players)
+    return max(1, min(most, max(trials // 16, 256)))
+
+
+def expand(
+    db: Session,
+    comparison_id: int,
+    trial_no: int,
+    strategy: str | None = None,
+    pace: Pace | None = None,
+) -> RunResult:
+    """Stores a trial as a simulation, with a player for each strategy or just the one named."""
+    comparison = catalog.find(db, Comparison, comparison_id)
+    if not 1 <= trial_no <= comparison.trials_played:
+        raise NotFound(f"comparison {comparison_id} has trials 1 to {comparison.trials_played:,}")
+    names = [row.strategy_name for row in comparison.strategies]
+    if strategy is not None and strategy not in names:
+        raise NotFound(
+            f"no strategy {quoted(strategy)} was compared; {suggestion(strategy, names)}"
+        )
+    with catalog.decoding(f"comparison {comparison_id}"):
+        rules, stops = from_json(comparison.rules), encoding.load_stops(comparison.stop_rules)
+    players = []
+    for row in comparison.strategies:
+        if strategy in (None, row.strategy_name):
+            name = row.strategy_name + (
+                f" #{row.strategy_no}" if names.count(row.strategy_name) > 1 else ""
+            )
+            stored = encoding.stored_strategy(row)
+            players.append(
+                PlayerSpec(name, comparison.bankroll_cents, stored, comparison.unit_cents, stops)
+            )
+    dice = DiceSource("pcg64", comparison.seed, trial_no)
+    name = f"trial {trial_no} of comparison {comparison_id}"
+    return start_run(db, Setup(rules, dice, name, players), pace)

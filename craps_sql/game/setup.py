@@ -1,0 +1,100 @@
+"""All that a simulation starts from, checked before anything is stored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, quoted, suggestion
+from craps_sql.game import dice, dicefile
+from craps_sql.game.layout import layout_for
+from craps_sql.game.money import Amount
+from craps_sql.game.players import Entrant, PlayerSpec, check_entrant, parse_entrant, sit_down
+from craps_sql.game.rules import Rules
+
+DEFAULT_ROUNDS = 100
+DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
+
+DiceLike = Iterable[tuple[int, int] | int] | str | PathLike[str] | dice.Recording
+
+
+@dataclass(frozen=True)
+class DiceSource:
+    """A generator and its seed, or a recording."""
+
+    rng: str | None = None
+    seed: int | None = None
+    trial: int = 0
+    recording: dice.Recording | None = None
+
+    @property
+    def has_faces(self) -> bool:
+        return self.recording is None or self.recording.has_faces
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: Rules
+    dice: DiceSource
+    name: str | None = None
+    players: Sequence[PlayerSpec] = ()
+    shooter: int = 0
+    rounds: int | None = None
+    rolls: int | None = None
+
+
+def choose_dice(given: DiceLike | None, seed: int | None, rng: str | None) -> DiceSource:
+    if given is None:
+        rng = str(rng or "pcg64").strip().lower()
+        return DiceSource(rng, dice.choose_seed(rng, seed))
+    if seed is not None or rng is not None:
+        raise InvalidInput("supplied dice take no seed or generator; give one or the other")
+    if isinstance(given, str | PathLike):
+        given = dicefile.read_dice(given)
+    elif not isinstance(given, dice.Recording):
+        given = dice.Recording(dice.encode(given))
+    if not len(given.codes):
+        raise InvalidInput("the supplied dice hold no rolls")
+    return DiceSource(recording=given)
+
+
+def check_names(names: Sequence[str]) -> None:
+    if len(names) > limits.PLAYERS:
+        raise InvalidInput(f"a table seats at most {limits.PLAYERS} players")
+    folded = [name.casefold() for name in names]
+    for seat, name in enumerate(names):
+        if folded.index(folded[seat]) < seat:
+            raise InvalidInput(f"there is already a player named {quoted(name)}")
+
+
+def seat_of(name: str, names: Sequence[str]) -> int:
+    folded = [other.casefold() for other in names]
+    if (wanted := str(name).strip().casefold()) not in folded:
+        raise InvalidInput(f"there is no player named {quoted(name)}; {suggestion(wanted, names)}")
+    return folded.index(wanted)
+
+
+def seat_players(
+    entrants: Iterable[Entrant | str] | None,
+    rules: Rules,
+    has_faces: bool,
+    stop_loss: Amount | None = None,
+    win_goal: Amount | None = None,
+) -> list[PlayerSpec]:
+    """The players, once it is known that each one's strategy can be played at this table.
+
+    The stop rules are for those who have none of their own.
+    """
+    given = [
+        parse_entrant(each) if isinstance(each, str) else Entrant(*each)
+        for each in ([entrants] if isinstance(entrants, str) else entrants or DEFAULT_PLAYERS)
+    ]
+    check_names([limits.name(each.name, "a player's name") for each in given])
+    specs = []
+    for each in given:
+        floor = stop_loss if each.stop_loss is None else each.stop_loss
+        goal = win_goal if each.win_goal is None else each.win_goal
+        specs.append(check_entrant(each._replace(stop_loss=floor, win_goal=goal)))
+    for spec in specs:
+        sit_down(spec, 0, layout_for(rules, has_faces))
+    return specs

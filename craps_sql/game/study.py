@@ -1,0 +1,184 @@
+"""A comparison's strategies and stop rules, and the batches in which its trials are played."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import numpy as np
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput
+from craps_sql.game import dice
+from craps_sql.game.chart import new_chart
+from craps_sql.game.kernel import pack, runner
+from craps_sql.game.layout import layout_for
+from craps_sql.game.ledger import Records
+from craps_sql.game.money import Amount, show
+from craps_sql.game.players import (
+    Entrant,
+    Notes,
+    PlayerSpec,
+    StrategyLike,
+    check_fault,
+    notes_on,
+    sit_down,
+    specify,
+)
+from craps_sql.game.rules import Rules, RulesLike, load_rules
+from craps_sql.game.state import NEVER, Stops, Table
+from craps_sql.game.strategy.plan import REASONS
+from craps_sql.game.trials import TRIAL, play_trials
+
+DEFAULT_ROLLS = 200
+CHART_POSITIONS = 2**16 - 1
+_PAGES_AT_ONCE = 2048  # of dice: few enough to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that decides how a comparison's trials end."""
+
+    rules: Rules
+    players: tuple[PlayerSpec, ...]
+    seed: int
+    key: str = field(default_factory=lambda: uuid4().hex)  # tells a worker that it is the same one
+
+    @property
+    def stops(self) -> Stops:
+        return self.players[0].stops
+
+    @property
+    def likely_rolls(self) -> int:
+        """A generous guess at the length of a trial."""
+        if self.is_open_ended:
+            return 2_000
+        return min(self.stops.rolls, self.stops.rounds * 9 // 2, self.stops.shooters * 12) + 40
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether only the goal, the stop-loss or ruin is meant to end a trial."""
+        return self.stops.rolls == limits.TRIAL_ROLLS and self.stops.goal != NEVER
+
+    @property
+    def pages(self) -> int:
+        """How many pages of dice are dealt to every trial."""
+        return min(self.likely_rolls // dice.Pcg64.PAGE + 1, dice.Pcg64.SHARED_PAGES)
+
+    def describe(self) -> str:
+        """How a trial starts and ends, in a line."""
+        stops, player = self.stops, self.players[0]
+        lengths = {"rolls": stops.rolls, "rounds": stops.rounds, "shooters": stops.shooters}
+        ends = [f"{n:,} {what}" for what, n in lengths.items() if n != NEVER]
+        if stops.floor >= 0:
+            ends.append(f"a loss of {show(player.bankroll - stops.floor)}")
+        if stops.goal != NEVER:
+            ends.append(f"a win of {show(stops.goal - player.bankroll)}")
+        start = f"{show(player.bankroll)} with a {show(player.unit)} unit"
+        return f"{start}, until {', '.join(ends)} or ruin"
+
+    @property
+    def has_functions(self) -> bool:
+        return any(callable(player.strategy) for player in self.players)
+
+
+def prepare_study(
+    strategies: Iterable[StrategyLike] | StrategyLike,
+    *,
+    rolls: int | None = None,
+    rounds: int | None = None,
+    shooters: int | None = None,
+    bankroll: Amount = 300,
+    unit: Amount = 10,
+    stop_loss: Amount | None = None,
+    win_goal: Amount | None = None,
+    rules: RulesLike = "casino",
+    seed: int | None = None,
+) -> Study:
+    """Checks a comparison's options. The stop-loss and win goal are relative to the bankroll."""
+    several = isinstance(strategies, Iterable) and not isinstance(strategies, str)
+    named: list[Any] = list(strategies) if several else [strategies]  # type: ignore[arg-type]
+    if not 0 < len(named) <= limits.STRATEGIES_COMPARED:
+        raise InvalidInput(f"compare from 1 to {limits.STRATEGIES_COMPARED} strategies")
+    lengths = {"rolls": rolls, "rounds": rounds, "shooters": shooters}
+    limit = {
+        what: limits.whole_number(length, what, limits.TRIAL_ROLLS // 10 ** (what != "rolls"))
+        for what, length in lengths.items()
+        if length is not None
+    }
+    if len(limit) > 1:
+        raise InvalidInput(f"give only one of {' and '.join(limit)}")
+    limit = limit or {"rolls": DEFAULT_ROLLS if win_goal is None else limits.TRIAL_ROLLS}
+    in_force, players = load_rules(rules), []
+    for strategy in named:
+        spec = specify(Entrant("", bankroll, strategy, unit, stop_loss, win_goal))
+        players.append(replace(spec, stops=replace(spec.stops, ruin=True, **limit)))
+        sit_down(spec, 0, layout_for(in_force))
+    return Study(in_force, tuple(players), dice.choose_seed("pcg64", seed))
+
+
+class Batch(NamedTuple):
+    """Trials from `first` on, as a row of `TRIAL` records for each strategy."""
+
+    first: int
+    results: Records
+    notes: list[Notes]
+
+
+class _Contestant:
+    """One strategy, ready to play trials."""
+
+    def __init__(self, study: Study, spec: PlayerSpec, compiled: bool) -> None:
+        layout = layout_for(study.rules)
+        self.spec, self.book, self.table, self.chart = spec, layout.book, Table(), None
+        self.seat, self.plan = sit_down(spec, 0, layout)
+        self.dice = dice.Pcg64(study.seed)
+        compiled = compiled and not callable(spec.strategy)
+        self.kernel = runner(play_trials, compiled)
+        if compiled:
+            self.chart = new_chart(layout, self.plan, CHART_POSITIONS)
+            self.book, self.table = pack([self.book])[0], pack([self.table])[0]
+            self.seat, self.plan = pack([self.seat])[0], pack([self.plan])[0]
+
+    def play(
+        self, first: int, openings: dice.Rolls, results: Records, cancelled: threading.Event
+    ) -> None:
+        state = self.book, self.table, self.seat, self.plan, self.chart
+        done = 0
+        while done < len(openings) and not cancelled.is_set():
+            rolls = openings[done:]
+            if so_far := int(self.table.rolls):  # the trial has outlasted its dice
+                self.dice.trial = first + done
+                rolls = self.dice.rolls(so_far, so_far)[np.newaxis]
+            done += self.kernel(*state, rolls, results[done:])
+            if self.seat.fault:
+                when = f"trial {first + done:,}, after {self.table.rolls:,} rolls"
+                check_fault(self.spec, self.seat, self.plan, when)
+
+    def take_notes(self) -> Notes:
+        notes, tallies = notes_on(self.plan), self.plan.rules * REASONS
+        self.plan.refused[:tallies] = [0] * tallies
+        return notes
+
+
+_worker = threading.local()
+
+
+def play_batch(
+    study: Study, compiled: bool, first: int, count: int, cancelled: threading.Event | None = None
+) -> Batch:
+    """The unit of work, here or on a cluster. A thread keeps its charts for the next batch."""
+    key, contestants = _worker.__dict__.pop("ready", (None, []))  # gone if this batch fails
+    if key != study.key:
+        contestants = [_Contestant(study, spec, compiled) for spec in study.players]
+    results = np.empty((len(contestants), count), TRIAL)
+    at_once = _PAGES_AT_ONCE // study.pages
+    for at in range(0, count, at_once):
+        openings = dice.Pcg64(study.seed, first + at).openings(
+            min(at_once, count - at), study.pages
+        )
+        for contestant, rows in zip(contestants, results, strict=True):
+            contestant.play(first + at, openings, rows[at:], cancelled or threading.Event())
+    _worker.ready = study.key, contestants
+    return Batch(first, results, [contestant.take_notes() for contestant in contestants])

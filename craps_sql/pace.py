@@ -1,0 +1,35 @@
+"""How a long job is carried out. Nothing here changes the rows that it stores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy.orm import Session
+
+from craps_sql.store.dialects import dialect_of
+
+
+class Progress(NamedTuple):
+    item_id: int  # of the simulation or comparison
+    done: int
+    total: int | None
+    unit: str
+
+
+@dataclass(frozen=True)
+class Pace:
+    commit: bool = False  # after each batch; otherwise the caller commits, or not
+    progress: Callable[[Progress], None] | None = None  # called after each batch
+    compiled: bool | None = None  # by default, when the job is big enough to gain by it
+    batch_size: int | None = None  # in rolls for a run, in trials for a comparison
+
+    def begin_batch(self, db: Session) -> None:
+        if self.commit:  # the transaction is then ours alone
+            connection = db.connection()
+            dialect_of(connection).skip_key_checks(connection)
+
+    def end_batch(self, db: Session, progress: Progress) -> None:
+        if self.commit:
+            db.commit()
+        if self.progress:
+            self.progress(progress)

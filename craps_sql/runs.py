@@ -1,0 +1,281 @@
+"""Stored runs: strategies play, a batch of rolls at a time, and every batch is saved whole."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from os import PathLike
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput
+from craps_sql.game import dicefile, money
+from craps_sql.game.dice import Recording
+from craps_sql.game.kernel import pack, runner
+from craps_sql.game.play import play
+from craps_sql.game.players import Entrant, PlayerSpec, Refused, check_fault, notes_on, plan_for
+from craps_sql.game.rules import RulesLike, load_rules
+from craps_sql.game.setup import (
+    DEFAULT_ROUNDS,
+    DiceLike,
+    DiceSource,
+    Setup,
+    choose_dice,
+    seat_of,
+    seat_players,
+)
+from craps_sql.game.state import NEVER, SLOTS, WORD_BITS
+from craps_sql.game.strategy.plan import Op, Plan
+from craps_sql.models import Player, Simulation
+from craps_sql.pace import Pace, Progress
+from craps_sql.store import catalog, creating, encoding, supplied
+from craps_sql.store.saving import save
+from craps_sql.store.sitting import Sitting, lock
+
+BATCH_ROLLS = 2**16
+BATCH_BETS = 2**16
+WORTH_COMPILING = 60_000  # rounds times rules: about what plain Python plays while Numba loads
+
+
+@dataclass(frozen=True)
+class PlayerResult:
+    name: str
+    bankroll: Decimal
+    on_table: Decimal
+    net: Decimal
+    strategy: str | None
+    ending: str | None
+    refused: list[Refused]
+    rules_never_fired: list[int]
+
+
+@dataclass(frozen=True)
+class RunResult:
+    simulation_id: int
+    seed: int | None
+    rng: str | None
+    rules: str
+    rules_in_force: str
+    rounds: int
+    rolls: int
+    round_open: bool  # the dice stopped with a point on
+    players: list[PlayerResult]
+
+
+def run_simulation(
+    db: Session,
+    players: Iterable[Entrant | str] | None = None,
+    *,
+    dice_from: int | None = None,
+    pace: Pace | None = None,
+    **options: Any,
+) -> RunResult:
+    """Plays and stores a simulation. The options are those of `prepare_run`.
+
+    `dice_from` takes a stored simulation's dice and, unless they are given, its rules and length.
+    """
+    source = None if dice_from is None else stored_dice(db, dice_from)
+    return start_run(db, prepare_run(players, source=source, **options), pace)
+
+
+def prepare_run(
+    players: Iterable[Entrant | str] | None = None,
+    *,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rng: str | None = None,
+    rules: RulesLike | None = None,
+    shooter: str | None = None,
+    dice: DiceLike | None = None,
+    dice_format: str | None = None,
+    name: str | None = None,
+    stop_loss: money.Amount | None = None,
+    win_goal: money.Amount | None = None,
+    source: Setup | None = None,
+) -> Setup:
+    """Checks a run's options. A player is an `Entrant`, or text as `--player` takes it."""
+    if source is not None and (dice, seed, rng) != (None, None, None):
+        raise InvalidInput("the dice of another simulation take no seed, generator or file")
+    if dice_format is not None:
+        if not isinstance(dice, str | PathLike):
+            raise InvalidInput("a dice format goes with a file of dice")
+        dice = dicefile.read_dice(dice, dice_format)
+    base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
+    if rounds is not None:
+        base = replace(
+            base, rounds=limits.whole_number(rounds, "rounds", limits.ROUNDS), rolls=None
+        )
+    elif source is None:
+        recording = base.dice.recording
+        base = (
+            replace(base, rolls=len(recording.codes))
+            if recording
+            else replace(base, rounds=DEFAULT_ROUNDS)
+        )
+    in_force = base.rules if rules is None else load_rules(rules)
+    specs = seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal)
+    return replace(
+        base,
+        rules=in_force,
+        players=specs,
+        name=None if name is None else limits.name(name, "a simulation's name"),
+        shooter=0 if shooter is None else seat_of(shooter, [spec.name for spec in specs]),
+    )
+
+
+def stored_dice(db: Session, simulation_id: int) -> Setup:
+    """A setup with the rules of a stored simulation, and just the dice that it rolled."""
+    simulation = catalog.find(db, Simulation, simulation_id)
+    if not simulation.rolls_played:
+        raise InvalidInput(f"simulation {simulation_id} has no rolls")
+    source = DiceSource(simulation.rng, simulation.seed, simulation.trial_no)
+    if simulation.seed is None:
+        source = DiceSource(recording=Recording(supplied.dice_of(db, simulation).rolls(0, NEVER)))
+    return Setup(catalog.layout_of(simulation).rules, source, rolls=simulation.rolls_played)
+
+
+def start_run(db: Session, setup: Setup, pace: Pace | None = None) -> RunResult:
+    pace = pace or Pace()
+    pace.begin_batch(db)
+    simulation = creating.new_simulation(db, setup)
+    return _Run(db, simulation, setup.players, pace).play()
+
+
+def resume(
+    db: Session,
+    simulation_id: int | None = None,
+    rounds: int | None = None,
+    pace: Pace | None = None,
+) -> RunResult:
+    """Finishes an interrupted run, or plays `rounds` more."""
+    simulation_id = catalog.find_simulation(db, simulation_id).simulation_id
+    lock(db, simulation_id)
+    simulation = catalog.find(db, Simulation, simulation_id)
+    specs = [_stored_spec(player) for player in catalog.players_of(db, simulation_id)]
+    if not any(spec.strategy for spec in specs):
+        raise InvalidInput(
+            f"simulation {simulation_id} was played by hand: no player has a strategy"
+        )
+    if rounds is not None:
+        more = limits.whole_number(rounds, "rounds", limits.ROUNDS)
+        simulation.planned_rounds, simulation.planned_rolls = simulation.rounds_played + more, None
+        db.flush()
+    return _Run(db, simulation, specs, pace or Pace()).play()
+
+
+def _stored_spec(player: Player) -> PlayerSpec:
+    spec = PlayerSpec(player.player_name, player.starting_bankroll_cents)
+    if player.strategy_name is None:
+        return spec
+    strategy = encoding.stored_strategy(player)
+    return replace(spec, strategy=strategy, unit=player.unit_cents or 0)
+
+
+class _Run:
+    def __init__(
+        self, db: Session, simulation: Simulation, specs: Sequence[PlayerSpec], pace: Pace
+    ) -> None:
+        self.db, self.specs, self.pace = db, specs, pace
+        self.simulation_id = simulation.simulation_id
+        self.seed, self.rng = simulation.seed, simulation.rng
+        self.last_round = simulation.planned_rounds or NEVER
+        self.last_roll = simulation.planned_rolls or NEVER
+        stops = specs[0].stops
+        rolls_left = min(self.last_roll, stops.rolls, 9 * stops.shooters) - simulation.rolls_played
+        rounds_left = min(self.last_round, stops.rounds) - simulation.rounds_played
+        self.likely_rounds = min(rounds_left, rolls_left // 3)
+
+    def play(self) -> RunResult:
+        sitting = None
+        while True:
+            self.pace.begin_batch(self.db)
+            # Another process may be resuming it too, so each batch starts from what is stored.
+            sitting = lock(self.db, self.simulation_id, sitting)
+            if not len(sitting.plans):
+                self._sit_down(sitting)
+            going = self._play_batch(sitting)
+            save(self.db, sitting, unfinished=going)
+            if self.last_round != NEVER:
+                progress = Progress(
+                    self.simulation_id, int(sitting.table.rounds), self.last_round, "rounds"
+                )
+            else:
+                total = None if self.last_roll == NEVER else self.last_roll
+                progress = Progress(self.simulation_id, int(sitting.table.rolls), total, "rolls")
+            self.pace.end_batch(self.db, progress)
+            if not going:
+                return self._result(sitting)
+
+    def _sit_down(self, sitting: Sitting) -> None:
+        """Gives a freshly loaded sitting its strategies, in the form that the kernel takes."""
+        players = catalog.players_of(self.db, self.simulation_id)
+        self.specs = [*self.specs, *map(_stored_spec, players[len(self.specs) :])]
+        plans = []
+        for spec, seat, player in zip(self.specs, sitting.seats, players, strict=True):
+            plans.append(plan_for(spec, seat, sitting.layout))
+            if player.strategy_state:
+                with catalog.decoding(f"the strategy_state of player {player.player_id}"):
+                    encoding.load_strategy_state(
+                        player.strategy_state, sitting.layout, seat, plans[-1]
+                    )
+        compiled = self.pace.compiled
+        if compiled is None:
+            compiled = self.likely_rounds * sum(plan.rules for plan in plans) > WORTH_COMPILING
+        compiled = compiled and not any(callable(spec.strategy) for spec in self.specs)
+        self.kernel, self.book = runner(play, compiled), sitting.layout.book
+        self.rows_per_roll = sum(map(_most_rows_per_roll, plans))
+        sitting.plans = plans
+        if compiled:
+            self.book, sitting.table = pack([self.book])[0], pack([sitting.table])[0]
+            sitting.seats, sitting.plans = pack(sitting.seats), pack(plans)
+
+    def _play_batch(self, sitting: Sitting) -> bool:
+        """Returns whether there is more to play."""
+        table = sitting.table
+        likely_enough = 8 * (self.last_round - int(table.rounds)) + 64
+        count = max(
+            min(
+                self.pace.batch_size or BATCH_ROLLS,
+                self.last_roll - int(table.rolls),
+                likely_enough,
+            ),
+            0,
+        )
+        dice = sitting.dice.rolls(int(table.rolls), count)
+        sitting.turn_page(BATCH_BETS + self.rows_per_roll, len(dice))
+        last_row = len(sitting.bet_ids) + BATCH_BETS
+        state = self.book, table, sitting.seats, sitting.plans
+        playing = self.kernel(*state, dice, self.last_round, last_row, sitting.ledger)
+        for spec, seat, plan in zip(self.specs, sitting.seats, sitting.plans, strict=True):
+            check_fault(spec, seat, plan, f"round {table.rounds + 1:,}")
+        out_of_dice = len(sitting.ledger.rolls()) == len(dice) < count
+        at_the_end = table.rounds >= self.last_round or table.rolls >= self.last_roll
+        return playing and not out_of_dice and not at_the_end
+
+    def _result(self, sitting: Sitting) -> RunResult:
+        players = []
+        for spec, seat, plan in zip(self.specs, sitting.seats, sitting.plans, strict=True):
+            notes = notes_on(plan)
+            amounts = seat.cash, seat.worth - seat.cash, seat.worth - seat.start
+            bankroll, on_table, net = map(money.to_dollars, amounts)
+            strategy = spec.strategy_name if spec.strategy else None
+            story = strategy, encoding.ENDINGS[seat.ending], notes.refused(), sorted(notes.idle)
+            players.append(PlayerResult(spec.name, bankroll, on_table, net, *story))
+        table, rules = sitting.table, sitting.layout.rules
+        return RunResult(
+            self.simulation_id,
+            self.seed,
+            self.rng,
+            rules.name,
+            rules.describe(),
+            int(table.rounds),
+            int(table.rolls),
+            bool(table.point),
+            players,
+        )
+
+
+def _most_rows_per_roll(plan: Plan) -> int:
+    calls = sum(step.op == Op.CALL for step in plan.code)
+    return len(plan.code) + calls * WORD_BITS + limits.ACTIONS_PER_ROLL + SLOTS

@@ -1,0 +1,1 @@
+"""Opening a database, bulk writes and reads."""

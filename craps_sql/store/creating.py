@@ -1,0 +1,55 @@
+"""The first rows of a simulation."""
+
+from sqlalchemy.orm import Session
+
+from craps_sql.game.players import PlayerSpec
+from craps_sql.game.setup import Setup
+from craps_sql.game.state import Table
+from craps_sql.models import Player, Simulation
+from craps_sql.store import encoding, supplied
+from craps_sql.store.dialects import dialect_of
+from craps_sql.store.sitting import new_write_token
+
+
+def new_simulation(db: Session, setup: Setup) -> Simulation:
+    connection = db.connection()
+    simulation = Simulation(
+        simulation_id=dialect_of(connection).next_item_id(connection),
+        name=setup.name,
+        rules_name=setup.rules.name,
+        rules=setup.rules.to_json(),
+        rng=setup.dice.rng,
+        seed=setup.dice.seed,
+        trial_no=setup.dice.trial,
+        has_faces=setup.dice.has_faces,
+        planned_rounds=setup.rounds,
+        planned_rolls=setup.rolls,
+        rounds_played=0,
+        rolls_played=0,
+        longest_bet_rounds=0,
+        unfinished=bool(setup.players),
+        write_token=new_write_token(),
+        table_state=encoding.dump_table(Table(shooter=setup.shooter)),
+    )
+    db.add(simulation)
+    db.flush()
+    if setup.dice.recording is not None:
+        supplied.store(db, simulation.simulation_id, setup.dice.recording.codes)
+    for spec in setup.players:
+        new_player(db, simulation.simulation_id, spec)
+    return simulation
+
+
+def new_player(db: Session, simulation_id: int, spec: PlayerSpec) -> Player:
+    player = Player(
+        simulation_id=simulation_id,
+        player_name=spec.name,
+        starting_bankroll_cents=spec.bankroll,
+        bankroll_cents=spec.bankroll,
+        unit_cents=spec.unit or None,
+        stop_rules=encoding.dump_stops(spec.stops),
+        **encoding.strategy_columns(spec),
+    )
+    db.add(player)
+    db.flush()
+    return player

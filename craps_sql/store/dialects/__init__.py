@@ -1,0 +1,48 @@
+"""All that differs between the databases. Each has a module here that is a `Dialect`."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import URL, Connection, Engine
+
+from craps_sql.store.columns import Column
+from craps_sql.store.dialects import postgresql, sqlite
+
+
+class Dialect(Protocol):
+    def engine(self, url: URL, create: bool) -> Engine:
+        """An engine whose reads see each commit, and whose writers wait for one another."""
+
+    def migrating(self, connection: Connection) -> AbstractContextManager[None]:
+        """A transaction in which nobody else can change the schema."""
+
+    def snapshot(self, connection: Connection, simulation_id: int) -> AbstractContextManager[None]:
+        """Keeps a simulation looking the same through many queries."""
+
+    def read_only(self, connection: Connection) -> None:
+        """Makes the rest of the connection's work one snapshot, and forbids writes."""
+
+    def skip_key_checks(self, connection: Connection) -> None:
+        """For the next transaction, whose keys are right by construction, if that is allowed."""
+
+    def reserve_ids(self, connection: Connection, table: str, key: str, count: int) -> int:
+        """The first of `count` keys in a row. The caller holds a simulation's lock."""
+
+    def next_item_id(self, connection: Connection) -> int:
+        """An id that no simulation or comparison has ever had."""
+
+    def copy_in(
+        self, connection: Connection, table: str, columns: Mapping[str, Column], count: int
+    ) -> None:
+        """Inserts rows by the database's fastest way."""
+
+    def finish(self, connection: Connection) -> None:
+        """Runs last, after the commit or rollback."""
+
+
+DIALECTS: dict[str, Dialect] = {"sqlite": sqlite, "postgresql": postgresql}
+
+
+def dialect_of(connection: Connection) -> Dialect:
+    return DIALECTS[connection.dialect.name]

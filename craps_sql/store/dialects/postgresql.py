@@ -1,0 +1,73 @@
+"""PostgreSQL, through psycopg 3."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, text
+
+from craps_sql.errors import StorageError
+from craps_sql.store.columns import Column, as_rows
+
+_SCHEMA_LOCK, _KEY_LOCK = 0x6372617073_01, 0x6372617073_02  # "craps", to keep clear of others
+
+
+def engine(url: URL, create: bool) -> Engine:
+    if not find_spec("psycopg"):
+        raise StorageError("PostgreSQL needs the postgres extra: pip install '.[postgres]'")
+    url = url.set(drivername="postgresql+psycopg")
+    url = url.update_query_dict({"connect_timeout": "10", **url.query})
+    return create_engine(url, poolclass=NullPool)
+
+
+@contextmanager
+def migrating(connection: Connection) -> Iterator[None]:
+    with connection.begin():
+        connection.execute(text(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})"))
+        yield
+
+
+@contextmanager
+def snapshot(connection: Connection, simulation_id: int) -> Iterator[None]:
+    if not connection.info.get("read_only"):
+        # Too late to change the isolation level, so keep writers away from this simulation.
+        lock = text("SELECT 1 FROM simulations WHERE simulation_id = :id FOR SHARE")
+        connection.execute(lock, {"id": simulation_id})
+    yield
+
+
+def read_only(connection: Connection) -> None:
+    connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+    connection.info["read_only"] = True
+
+
+def skip_key_checks(connection: Connection) -> None:
+    """Only a superuser could, so PostgreSQL checks every key."""
+
+
+def reserve_ids(connection: Connection, table: str, key: str, count: int) -> int:
+    """A sequence hands out one value at a time, so a brief lock guards the leap to the last."""
+    sequence = f"pg_get_serial_sequence('{table}', '{key}')"
+    leap = f"""
+        WITH locked AS MATERIALIZED (SELECT pg_advisory_lock({_KEY_LOCK})),
+        taken AS MATERIALIZED (
+            SELECT setval({sequence}, nextval({sequence}) + :count - 1) AS last FROM locked)
+        SELECT last, pg_advisory_unlock({_KEY_LOCK}) FROM taken"""
+    return int(connection.execute(text(leap), {"count": count}).scalar_one()) - count + 1
+
+
+def next_item_id(connection: Connection) -> int:
+    return reserve_ids(connection, "simulations", "simulation_id", 1)
+
+
+def copy_in(connection: Connection, table: str, columns: Mapping[str, Column], count: int) -> None:
+    raw: Any = connection.connection.dbapi_connection
+    statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
+    with raw.cursor() as cursor, cursor.copy(statement) as copy:
+        for row in as_rows(columns, count):
+            copy.write_row(row)
+
+
+def finish(connection: Connection) -> None:
+    """A commit is all that it takes."""

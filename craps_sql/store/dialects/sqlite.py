@@ -1,0 +1,212 @@
+"""SQLite, in write-ahead-log mode so that clients can read during a run."""
+
+import logging
+import math
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+
+from craps_sql.errors import NotFound, StorageError
+from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows
+
+WRITER_WAIT_SECONDS = 60
+READER_WAIT_SECONDS = 2
+_PARAMETERS_PER_STATEMENT = 999  # the most that every version takes
+
+
+def engine(url: URL, create: bool) -> Engine:
+    path = url.database or ":memory:"
+    if not create and not Path(path).exists():
+        raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
+
+    def open_file() -> sqlite3.Connection:
+        # The driver begins a transaction only at the first write, and takes the write lock then.
+        # A transaction that had read first could not wait for that lock.
+        raw = sqlite3.connect(path, WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE")
+        raw.execute("PRAGMA foreign_keys = ON")
+        raw.execute("PRAGMA synchronous = NORMAL")
+        raw.execute("PRAGMA cache_size = -32000")
+        raw.execute("PRAGMA wal_autocheckpoint = 4096")
+        return raw
+
+    made = create_engine("sqlite://", creator=open_file, poolclass=NullPool)
+    event.listen(made, "savepoint", lambda connection, _: _begin_writing(connection))
+    event.listen(made, "begin", _check_keys_again)
+    return made
+
+
+def _raw(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+
+
+def _begin_writing(connection: Connection) -> None:
+    if not _raw(connection).in_transaction:
+        _raw(connection).execute("BEGIN IMMEDIATE")
+
+
+def _check_keys_again(connection: Connection) -> None:
+    if connection.info.get("checks_keys") is False:
+        _raw(connection).execute("PRAGMA foreign_keys = ON")
+    connection.info["checks_keys"] = True
+
+
+def skip_key_checks(connection: Connection) -> None:
+    if connection.info.get("checks_keys") and not _raw(connection).in_transaction:
+        _raw(connection).execute("PRAGMA foreign_keys = OFF")
+        connection.info["checks_keys"] = False
+
+
+@contextmanager
+def migrating(connection: Connection) -> Iterator[None]:
+    raw = _raw(connection)
+    raw.execute("PRAGMA page_size = 16384")
+    _use_write_ahead_log(raw)
+    with connection.begin():
+        skip_key_checks(connection)  # or rebuilding a table would trip over its children
+        _begin_writing(connection)
+        yield
+        if raw.execute("PRAGMA foreign_key_check").fetchone():
+            raise StorageError("the upgrade would leave a dangling key, so nothing was changed")
+
+
+def _use_write_ahead_log(raw: sqlite3.Connection) -> None:
+    """This switch does not wait for a lock, as when two runs create a file at the same moment."""
+    for _ in range(100):
+        with suppress(sqlite3.OperationalError):
+            raw.execute("PRAGMA journal_mode = WAL")
+            return
+        time.sleep(0.02)
+    raw.execute("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def snapshot(connection: Connection, simulation_id: int) -> Iterator[None]:
+    raw = _raw(connection)
+    if raw.in_transaction:
+        yield
+        return
+    raw.execute("BEGIN")
+    try:
+        yield
+    finally:
+        raw.commit()
+
+
+def read_only(connection: Connection) -> None:
+    _raw(connection).execute("PRAGMA query_only = ON")
+    _raw(connection).execute("BEGIN")
+
+
+def reserve_ids(connection: Connection, table: str, key: str, count: int) -> int:
+    query = f"SELECT COALESCE(MAX({key}), 0) + 1 FROM {table}"
+    return int(_raw(connection).execute(query).fetchone()[0])
+
+
+def next_item_id(connection: Connection) -> int:
+    _begin_writing(connection)
+    return reserve_ids(connection, "sqlite_sequence", "seq", 1)
+
+
+def copy_in(connection: Connection, table: str, columns: Mapping[str, Column], count: int) -> None:
+    raw, names = _raw(connection), ", ".join(columns)
+    if count < 64:
+        statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
+        rows = as_rows(columns, count)
+        raw.executemany(
+            statement, ([_stamp(v) if isinstance(v, datetime) else v for v in row] for row in rows)
+        )
+        return
+    packed = _Packed([np.zeros(count, np.int64)])
+    expressions = ", ".join(map(packed.expression, columns.values()))
+    matrix = np.column_stack(packed.words)
+    row = f"({','.join('?' * len(packed.words))})"
+    per_statement = min(_PARAMETERS_PER_STATEMENT // len(packed.words), math.isqrt(count))
+    whole = count - count % per_statement
+    for part, size in (matrix[:whole], per_statement), (matrix[whole:], 1):
+        # OR FAIL spares each statement a journal of its own; the transaction undoes any failure.
+        raw.executemany(
+            f"INSERT OR FAIL INTO {table} ({names})"
+            f" SELECT {expressions} FROM (VALUES {','.join([row] * size)})",
+            map(np.ndarray.tolist, part.reshape(-1, size * len(packed.words))),
+        )
+
+
+@dataclass
+class _Packed:
+    """Binding a value costs more than storing it, so a row goes in as the bits of a word or two."""
+
+    words: list[Numbers]
+    used: int = 0  # bits of the last word
+
+    def expression(self, column: Column) -> str:
+        """Packs a column, and returns the SQL that unpacks it."""
+        if isinstance(column, Serial):
+            return "NULL"  # SQLite gives the next key, which is the one reserved
+        if isinstance(column, int):
+            return str(column)
+        if isinstance(column, datetime):
+            return _literal(_stamp(column))
+        if isinstance(column, Coded):
+            uses = np.bincount(column.codes)
+            *common, last = np.argsort(-uses)[: np.count_nonzero(uses)]
+            cases = "".join(f" WHEN {code} THEN {_literal(column.values[code])}" for code in common)
+            otherwise = _literal(column.values[last])
+            return (
+                f"CASE {self.expression(column.codes)}{cases} ELSE {otherwise} END"
+                if common
+                else otherwise
+            )
+        low, high = int(column.min()), int(column.max())
+        if low == high:
+            return _literal(low)
+        if low == NULL:
+            return (
+                f"NULLIF({self.expression(np.where(column == NULL, high + 1, column))}, {high + 1})"
+            )
+        bits = (high - low).bit_length()
+        if self.used + bits > 63:
+            self.words.append(np.zeros_like(self.words[0]))
+            self.used = 0
+        self.words[-1] |= (column - low) << self.used
+        shift = f" >> {self.used}" if self.used else ""
+        self.used += bits
+        return f"(column{len(self.words)}{shift} & {2**bits - 1})" + (f" + {low}" if low else "")
+
+
+def _stamp(moment: datetime) -> str:
+    """As CURRENT_TIMESTAMP writes it."""
+    return moment.strftime("%Y-%m-%d %H:%M:%S")
+
+
+def _literal(value: str | int | None) -> str:
+    """Only the program's own words, such as bet types, come this way."""
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    return "NULL" if value is None or value == NULL else str(int(value))
+
+
+def finish(connection: Connection) -> None:
+    """Moves what this connection wrote from the log into the .db file."""
+    raw = _raw(connection)
+    deadline, ours = time.monotonic() + READER_WAIT_SECONDS, None
+    while raw.total_changes:
+        busy, logged, moved = raw.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if not busy:
+            ours = logged if ours is None else ours
+            if moved >= ours or logged < ours:  # a log starts again only once it is all moved
+                return
+        if time.monotonic() > deadline:
+            logging.getLogger("craps_sql").warning(
+                "Everything is saved, but another program has a read open, so the newest rows are"
+                " still in the -wal file. Close that program before copying the .db file alone."
+            )
+            return
+        time.sleep(0.05)

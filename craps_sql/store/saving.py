@@ -1,0 +1,185 @@
+"""Writes what the engine has put in a sitting's ledger, in the caller's transaction."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, update
+from sqlalchemy.orm import Session
+
+from craps_sql.game import dice
+from craps_sql.game.layout import Layout
+from craps_sql.game.ledger import NO_ROW, Records
+from craps_sql.game.state import Result
+from craps_sql.models import Base, Bet, Player, Round, Simulation
+from craps_sql.store import encoding
+from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows, null_unless
+from craps_sql.store.dialects import dialect_of
+from craps_sql.store.sitting import Sitting, new_write_token
+
+_DIE1, _DIE2 = np.array(dice.FACES + [(NULL, NULL)] * 11).T
+_CALLED_TOTAL = np.array([NULL] * dice.WITH_FACES + dice.TOTALS[dice.WITH_FACES :])
+_UPDATES = {
+    model: update(model).where(model.__mapper__.primary_key[0] == bindparam("id"))
+    for model in (Simulation, Player, Round, Bet)
+}
+
+
+class Saved(NamedTuple):
+    round_ids: Numbers  # from the round that was in progress
+    first_roll_id: int
+
+
+def save(db: Session, sitting: Sitting, **simulation_columns: Any) -> Saved:
+    """The caller holds the simulation's lock, and turns the page before more play."""
+    connection, table = db.connection(), sitting.table
+    round_ids = _save_rounds(db, sitting)
+    first_roll_id = _save_rolls(connection, sitting, round_ids)
+    _save_bets(db, sitting, round_ids)
+    _save_players(db, sitting)
+    played = int(table.rounds) - sitting.stored_rounds
+    sitting.round_id = int(round_ids[played]) if played < len(round_ids) else None
+    sitting.write_token = new_write_token()
+    row = {"id": sitting.simulation_id, "write_token": sitting.write_token, **simulation_columns}
+    bets = sitting.ledger.bets()
+    if (
+        longest := int((bets["settled_round"] - bets["round"]).max(initial=0))
+    ) > sitting.longest_bet:
+        sitting.longest_bet = row["longest_bet_rounds"] = longest
+    if len(sitting.ledger.rolls()):
+        row |= {"rounds_played": int(table.rounds), "rolls_played": int(table.rolls)}
+        row["table_state"] = encoding.dump_table(table)
+    _update(db, Simulation, [row])
+    _expire(db, Simulation, [sitting.simulation_id], ["rounds"])
+    _expire(db, Player, sitting.player_ids, ["bankroll", "bets"])
+    _expire(db, Round, round_ids[:1].tolist(), ["rolls", "bets"])
+    return Saved(round_ids, first_roll_id)
+
+
+def _insert(connection: Connection, table: str, columns: dict[str, Column], count: int) -> None:
+    if count:
+        dialect_of(connection).copy_in(connection, table, columns, count)
+
+
+def _reserve(connection: Connection, table: str, key: str, count: int) -> int:
+    return dialect_of(connection).reserve_ids(connection, table, key, count) if count else 0
+
+
+def _update(db: Session, model: Any, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        db.connection().execute(_UPDATES[model], rows)
+        _expire(db, model, [row["id"] for row in rows], rows[0].keys() - {"id"})
+
+
+def _expire(db: Session, model: type[Base], keys: list[int], attributes: Iterable[str]) -> None:
+    """Objects that the caller holds read these again when they are next asked for."""
+    for key in keys:
+        if (held := db.identity_map.get((model, (key,), None))) is not None:
+            db.expire(held, attributes)
+
+
+def _save_rounds(db: Session, sitting: Sitting) -> Numbers:
+    """A round gets its row with its first bet or roll."""
+    bets, rolls = sitting.ledger.bets(), sitting.ledger.rolls()
+    done, stored = sitting.stored_rounds, [] if sitting.round_id is None else [sitting.round_id]
+    mentions = bets["round"], bets["settled_round"], rolls["round"][-1:]
+    count = max(int(np.concatenate(mentions).max(initial=0)) - done, len(stored))
+    points, results = np.zeros((2, count), np.int64)
+    at = rolls["round"] - done - 1
+    points[at], results[at] = rolls["point"], rolls["result"]  # the last roll of each round counts
+    if stored and len(rolls):
+        point, outcome = int(points[0]) or None, encoding.RESULTS[results[0]]
+        _update(db, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
+    new, points, results = count - len(stored), points[len(stored) :], results[len(stored) :]
+    first = _reserve(db.connection(), "rounds", "round_id", new)
+    columns: dict[str, Column] = {
+        "round_id": Serial(first),
+        "simulation_id": sitting.simulation_id,
+        "round_no": np.arange(new) + done + len(stored) + 1,
+        "point": null_unless(points, points),
+        "outcome": Coded(results, encoding.RESULTS),
+    }
+    _insert(db.connection(), "rounds", columns, new)
+    return np.concatenate([np.array(stored, np.int64), np.arange(first, first + new)])
+
+
+def _save_rolls(connection: Connection, sitting: Sitting, round_ids: Numbers) -> int:
+    rolls = sitting.ledger.rolls()
+    first = _reserve(connection, "dice_rolls", "roll_id", len(rolls))
+    columns: dict[str, Column] = {
+        "roll_id": Serial(first),
+        "round_id": round_ids[rolls["round"] - sitting.stored_rounds - 1],
+        "roll_no": rolls["roll"],
+        "shooter_id": np.array(sitting.player_ids)[rolls["shooter"]],
+        "die1": _DIE1[rolls["dice"]],
+        "die2": _DIE2[rolls["dice"]],
+        "called_total": _CALLED_TOTAL[rolls["dice"]],
+        "roll_timestamp": datetime.now(UTC),
+    }
+    _insert(connection, "dice_rolls", columns, len(rolls))
+    return first
+
+
+def _save_bets(db: Session, sitting: Sitting, round_ids: Numbers) -> None:
+    old, new = np.split(sitting.ledger.bets(), [len(sitting.stored_bets)])
+    changed = (old["result"] != Result.OPEN) | (old["state"] != sitting.stored_bets["state"])
+    if changed.any():
+        fates = {"id": sitting.bet_ids[changed], **_fates(sitting, old[changed])}
+        rows = as_rows(fates, int(changed.sum()))
+        _update(db, Bet, [dict(zip(fates, row, strict=True)) for row in rows])
+    if not len(new):
+        return
+    first = _reserve(db.connection(), "bets", "bet_id", len(new))
+    sitting.bet_ids = np.concatenate([sitting.bet_ids, np.arange(first, first + len(new))])
+    kinds, kind_of_state, _, _ = _state_columns(sitting.layout)
+    columns: dict[str, Column] = {
+        "bet_id": Serial(first),
+        "round_id": round_ids[new["round"] - sitting.stored_rounds - 1],
+        "placed_roll_no": new["roll"],
+        "player_id": np.array(sitting.player_ids)[new["seat"]],
+        "bet_type": Coded(kind_of_state[new["state"]], kinds),
+        "bet_amount_cents": new["stake"],
+        "vig_cents": new["vig"],
+        "working": Coded(new["mode"], encoding.WORKING),
+        "called_off": Coded(new["mode"], encoding.CALLED_OFF),
+        "previous_bet_id": null_unless(new["previous"] != NO_ROW, sitting.bet_ids[new["previous"]]),
+        **_fates(sitting, new),
+    }
+    _insert(db.connection(), "bets", columns, len(new))
+
+
+def _fates(sitting: Sitting, bets: Records) -> dict[str, Column]:
+    """The columns that can change after a bet is placed."""
+    _, _, numbers, progress = _state_columns(sitting.layout)
+    settled = bets["result"] != Result.OPEN
+    return {
+        "bet_number": numbers[bets["state"]],
+        "progress": progress[bets["state"]],
+        "bet_result": Coded(bets["result"], encoding.RESULTS),
+        "net_cents": null_unless(settled, bets["net"]),
+        "settled_round_no": null_unless(settled, bets["settled_round"]),
+        "settled_roll_no": null_unless(settled, bets["settled_roll"]),
+    }
+
+
+@lru_cache(maxsize=16)
+def _state_columns(layout: Layout) -> tuple[list[str], Numbers, Numbers, Numbers]:
+    """The kinds of bet; then the kind, number and progress of each state."""
+    kinds = list(layout.rules.pays)
+    rows = [(kinds.index(bet.kind.name), bet.number or NULL, bet.progress) for bet in layout.states]
+    kind, number, progress = np.array(rows).T
+    return kinds, kind, number, progress
+
+
+def _save_players(db: Session, sitting: Sitting) -> None:
+    rows = []
+    for number, seat in enumerate(sitting.seats):
+        row: dict[str, Any] = {"id": sitting.player_ids[number], "bankroll_cents": int(seat.cash)}
+        if len(sitting.plans):
+            state = encoding.dump_strategy_state(sitting.layout, seat, sitting.plans[number])
+            rows.append(row | {"ending": encoding.ENDINGS[seat.ending], "strategy_state": state})
+        elif seat.cash != sitting.stored_cash[number]:
+            rows.append(row)
+    _update(db, Player, rows)

@@ -1,0 +1,91 @@
+"""Fixtures. With CRAPS_SQL_TEST_POSTGRES set to a server's URL, tests of a `target` run on both."""
+
+import json
+import os
+import uuid
+from typing import NamedTuple
+
+import pytest
+from sqlalchemy import create_engine, make_url, text
+
+from craps_sql import connect
+from craps_sql.cli.main import run_command
+
+POSTGRES = os.environ.get("CRAPS_SQL_TEST_POSTGRES")
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CRAPS_SQL_DB", raising=False)
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database on the test server."""
+    if not POSTGRES:
+        pytest.skip("CRAPS_SQL_TEST_POSTGRES names no server")
+    url, name = make_url(POSTGRES), f"test_{uuid.uuid4().hex}"
+    server = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with server.connect() as connection:
+        connection.execute(text(f"CREATE DATABASE {name}"))
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
+    server.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"] if POSTGRES else ["sqlite"])
+def target(request, tmp_path):
+    """What to give `connect` or --db. Nothing is there yet."""
+    if request.param == "sqlite":
+        return str(tmp_path / "craps.db")
+    return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+def db(target):
+    with connect(target) as session:
+        yield session
+
+
+@pytest.fixture
+def memory():
+    """A session for tests of the game, to which the kind of database is nothing."""
+    with connect(":memory:") as session:
+        yield session
+
+
+class Said(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def refusal(self):
+        """The one line of a refused command."""
+        assert self.status != 0
+        assert self.out == ""
+        (line,) = self.err.splitlines()
+        assert line.startswith("error: ")
+        return line
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs craps-sql in this process, on craps.db in the test's folder unless told otherwise."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return Said(run_command([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def cli(command, target, monkeypatch):
+    """`command`, on each kind of database."""
+    monkeypatch.setenv("CRAPS_SQL_DB", target)
+    return command

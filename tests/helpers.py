@@ -1,0 +1,42 @@
+"""What several test files share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from sqlalchemy import text
+
+ROOT = Path(__file__).parents[1]
+CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
+
+
+def faces(*totals):
+    """Dice that make these totals, the easy way where there is one. A pair passes through."""
+    return [t if isinstance(t, tuple) else (max(t - 6, 1), min(t - 1, 6)) for t in totals]
+
+
+def start(*arguments, **options):
+    """craps-sql as a process of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*CRAPS_SQL, *map(str, arguments)], **{**pipes, **options})
+
+
+def query(db, sql, **parameters):
+    return [tuple(row) for row in db.execute(text(sql), parameters)]
+
+
+def rows_of(db, simulation_id):
+    """All that a simulation's play stored, without the ids and times that differ between copies."""
+    queries = {
+        "rounds": """SELECT round_no, point, outcome FROM rounds
+                     WHERE simulation_id = :id ORDER BY round_no""",
+        "rolls": """SELECT round_no, roll_no, shooter_name, die1, die2, total FROM roll_history
+                    WHERE simulation_id = :id ORDER BY roll_id""",
+        "bets": """SELECT round_no, placed_roll_no, player_name, bet_type, bet_number,
+                          bet_amount_cents, vig_cents, working, called_off, bet_result, net_cents,
+                          settled_round_no, settled_roll_no, previous_bet_id IS NULL
+                   FROM bet_history WHERE simulation_id = :id ORDER BY bet_id""",
+        "players": """SELECT player_name, bankroll_cents FROM players
+                      WHERE simulation_id = :id ORDER BY player_id""",
+    }
+    return {name: query(db, sql, id=simulation_id) for name, sql in queries.items()}
