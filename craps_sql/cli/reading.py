@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from craps_sql.cli import output
-from craps_sql.cli.options import Db, Json, SimulationId, count, number, text
+from craps_sql.cli.options import Db, Json, Plot, SimulationId, count, number, text
 from craps_sql.cli.output import plural
 
 if TYPE_CHECKING:
@@ -21,27 +21,39 @@ def report(
     actual: Annotated[
         str, text("exact|handout", "The true chances (the default), or a class handout's.")
     ] = "exact",
+    details: Annotated[
+        bool, typer.Option("--details", help="Add intervals, hands, money and a test of the dice.")
+    ] = False,
+    plot: Plot = None,
     db: Db = None,
     json: Json = False,
 ) -> None:
     """Compare the stored rolls with the true chances.
 
-    Example: craps-sql report --games 100,1000,10000
+    Example: craps-sql report --games 100,1000,10000 --details --plot run.png
     """
+    from craps_sql.analysis.details import report_details
     from craps_sql.analysis.report import probability_report
+    from craps_sql.cli import plots
+    from craps_sql.cli.detailing import detail_lines
     from craps_sql.store.database import connect
 
     sizes = None if games is None else [count(size) for size in games.split(",")]
+    picture = None if plot is None else plots.check_target(plot)
     with connect(db, read_only=True) as session:
         result = probability_report(session, simulation, sizes, actual)
+        more = report_details(session, result.simulation_id, sizes) if details or picture else None
+    name = f"Simulation {result.simulation_id}"
+    origin = output.origin(result.rules_in_force, result.rng, result.seed)
+    if more and picture:
+        title = f"{name}: {plural(more.games, 'game')}, {plural(more.rolls, 'roll')}"
+        plots.draw_report(picture, f"{title}\n{'    '.join(origin)}", more)
     if json:
-        return output.say_json(result)
+        return output.say_json(output.plain(result) | ({"details": more} if details else {}))
     lines = [line for each in result.reports for line in (*report_lines(each), "")]
-    lines += [
-        f"Simulation {result.simulation_id}",
-        *output.origin(result.rules_in_force, result.rng, result.seed),
-    ]
-    return output.say(lines)
+    if more and details:
+        lines += detail_lines(more)
+    return output.say([*lines, name, *origin])
 
 
 def report_lines(report: "GamesReport") -> Iterator[str]:

@@ -83,7 +83,7 @@ class History:
     def _stretch(self, which: ColumnElement[bool], is_last: bool) -> Stretch:
         outcome = _code(Round.outcome, encoding.RESULTS)
         wanted = {"id": Round.round_no, "point": _or(Round.point, 0), "outcome": outcome}
-        rounds = self._columns(wanted, Round.__table__, self._mine, which)
+        rounds = self.columns(wanted, Round.__table__, self._mine, which)
         rolls, bets = self._rolls(which), self._bets(self._mine, which)
         return Stretch(rounds["id"], rounds["point"], rounds["outcome"], *rolls, *bets, is_last)
 
@@ -93,7 +93,7 @@ class History:
             DiceRoll.called_total + _n(dice.WITH_FACES - 2),
         )
         wanted = {"id": DiceRoll.roll_id, "round": Round.round_no, "roll": DiceRoll.roll_no}
-        found = self._columns(
+        found = self.columns(
             {**wanted, "shooter": DiceRoll.shooter_id, "dice": code},
             Round.__table__.join(DiceRoll.__table__),
             self._mine,
@@ -132,7 +132,7 @@ class History:
             "settled_round": _or(Bet.settled_round_no, 0),
             "settled_roll": _or(Bet.settled_roll_no, 0),
         }
-        found = self._columns(wanted, Round.__table__.join(Bet.__table__), *where)
+        found = self.columns(wanted, Round.__table__.join(Bet.__table__), *where)
         ids, bets = found.pop("id"), np.zeros(len(found["seat"]), BET)
         found["seat"] = self._seats(found["seat"], "bets", ids)
         forms = np.unique(found["form"])
@@ -166,7 +166,7 @@ class History:
         _require(known[seats] == player_ids, table, ids, "its player is not at this table")
         return seats
 
-    def _columns(
+    def columns(
         self, wanted: Mapping[str, Any], source: Any, *where: ColumnElement[bool]
     ) -> dict[str, Numbers]:
         """Whole-number columns in order of "id". As one text each, they skip Python's row objects."""

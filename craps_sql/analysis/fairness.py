@@ -1,0 +1,66 @@
+"""Are the dice fair? Pearson's chi-square test, on each die's faces and on the totals."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from craps_sql.analysis.shapes import Array
+from craps_sql.game import dice
+
+WAYS = np.bincount(dice.TOTALS[: dice.WITH_FACES])[2:]  # to roll each total from 2 to 12
+LEAST_EXPECTED = 5  # of the rarest outcome, for the chi-square distribution to apply
+ROLLS_FOR_FACES, ROLLS_FOR_TOTALS = 6 * LEAST_EXPECTED, 36 * LEAST_EXPECTED
+DOUBTFUL, UNFAIR = 0.05, 0.001
+
+Verdict = Literal["fair", "doubtful", "unfair", "too few rolls"]
+
+
+@dataclass(frozen=True)
+class ChiSquare:
+    of: str  # "die 1", "die 2", "both dice" or "totals"
+    chi_square: float
+    degrees_of_freedom: int
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Fairness:
+    verdict: Verdict
+    p_value: float | None  # of all the tests together
+    tests: list[ChiSquare]  # those for which there were enough rolls
+
+
+def count_totals(by_roll: Array) -> Array:
+    """Counts of the totals from 2 to 12, from counts of the rolls by their codes."""
+    return np.bincount(dice.TOTALS, by_roll[: len(dice.TOTALS)])[2:].astype(np.int64)
+
+
+def judge_dice(by_roll: Array) -> Fairness:
+    pairs, totals = by_roll[: dice.WITH_FACES].reshape(6, 6), count_totals(by_roll)
+    tests = []
+    if pairs.sum() >= ROLLS_FOR_FACES:
+        tests += [_test(name, counts, np.ones(6)) for name, counts in _faces(pairs).items()]
+    if totals.sum() >= ROLLS_FOR_TOTALS:
+        tests.append(_test("totals", totals, WAYS))
+    if not tests:
+        return Fairness("too few rolls", None, [])
+    # Each test is one more chance of a fluke. Bonferroni's rule holds though they share rolls.
+    p = min(len(tests) * min(test.p_value for test in tests), 1.0)
+    return Fairness("unfair" if p < UNFAIR else "doubtful" if p < DOUBTFUL else "fair", p, tests)
+
+
+def _faces(pairs: Array) -> dict[str, Array]:
+    first, second = pairs.sum(axis=1), pairs.sum(axis=0)
+    # A log that always has the higher face first, or the lower, does not tell the dice apart.
+    if np.triu(pairs, 1).any() and np.tril(pairs, -1).any():
+        return {"die 1": first, "die 2": second}
+    return {"both dice": first + second}
+
+
+def _test(name: str, counts: Array, ways: Array) -> ChiSquare:
+    from scipy.special import chdtrc
+
+    expected, freedom = counts.sum() * ways / ways.sum(), len(ways) - 1
+    statistic = float(((counts - expected) ** 2 / expected).sum())
+    return ChiSquare(name, statistic, freedom, float(chdtrc(freedom, statistic)))

@@ -1,0 +1,138 @@
+"""Pictures: where they may go, what they say, and that cutting data down does not distort it."""
+
+import os
+import subprocess
+import sys
+from math import comb
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from helpers import start
+
+from craps_sql import InvalidInput, connect, create_simulation, report_details, run_simulation
+from craps_sql.analysis.distribution import Distribution, Outcomes
+from craps_sql.analysis.shapes import Series, bins
+from craps_sql.cli.plots import check_target, draw_comparison
+
+NAMES = ["$x$", "_x", "[red]", r"$\nonsense{$", "<a&b>", "Дмитрий", "李明"]
+
+
+def texts_in(svg):
+    return [element.text for element in ElementTree.parse(svg).iterfind(".//{*}text")]
+
+
+def weighted(weights):
+    return Distribution.of(np.array([*weights], np.int64), np.array([*weights.values()], float))
+
+
+def outcomes(survived, ruined, ruin_time, unit="rolls", horizon=200):
+    return Outcomes(weighted(survived), weighted(ruined), weighted(ruin_time), unit, horizon)
+
+
+def test_a_report_draws_its_three_panels_for_the_games_asked_for(cli):
+    cli("run", "--rounds", 20, "--seed", 1)
+    said = cli("report", "--games", "5,10", "--plot", "run.svg")
+    assert said == cli("report", "--games", "5,10")
+    texts = texts_in("run.svg")
+    assert {"Bankroll, with money on the table", "Exact: 49.29%", "Totals"} <= {*texts}
+    assert any(text.startswith("Simulation 1: 10 games") for text in texts)
+
+
+@pytest.mark.parametrize(("file", "mark"), [("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF")])
+@pytest.mark.filterwarnings("error")
+def test_the_suffix_picks_the_format_even_with_nothing_to_draw(command, file, mark):
+    with connect() as db:
+        create_simulation(db, seed=1)
+    assert command("report", "--details", "--plot", file).status == 0
+    assert Path(file).read_bytes().startswith(mark)
+
+
+def test_names_show_as_typed_with_no_display_and_no_warning():
+    with connect() as db:
+        run_simulation(db, [f"{name}:100:pass:10" for name in NAMES], rounds=5, seed=1)
+    process = start("report", "--plot", "names.svg", env={**os.environ, "DISPLAY": ""})
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert {*NAMES} <= {*texts_in("names.svg")}
+
+
+@pytest.mark.parametrize(
+    ("file", "reason"),
+    [
+        ("run.jpg", "must end in .png, .svg or .pdf"),
+        ("", "must end in .png, .svg or .pdf"),
+        ("missing/run.png", "its folder does not exist"),
+        ("folder.png", "it is a folder"),
+        ("x" * 300 + ".png", "name too long"),
+    ],
+)
+def test_a_bad_target_is_refused_before_the_database_is_opened(command, file, reason):
+    Path("folder.png").mkdir()
+    assert reason in command("report", "--plot", file).refusal()
+
+
+def test_an_unwritable_folder_is_refused(monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # a mode would not stop the superuser
+    with pytest.raises(InvalidInput, match="permission denied"):
+        check_target("run.png")
+
+
+def test_checking_a_target_loads_neither_matplotlib_nor_scipy():
+    code = """import sys, craps_sql.analysis.details, craps_sql.cli.plots as plots
+plots.check_target("run.png")
+sys.exit("matplotlib" in sys.modules or "scipy" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_failed_write_is_one_clear_error():
+    with pytest.raises(InvalidInput, match=r"cannot write the picture 'gone/a\.svg': No such file"):
+        draw_comparison(Path("gone/a.svg"), "Title", [("pass", outcomes({0: 1}, {}, {}))])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_comparison_sets_ruin_apart_whether_weights_are_counts_or_chances():
+    strategies = [
+        ("$x$", outcomes({-1000: 1, 3000: 2}, {-30000: 1}, {7: 1}, "shooters", 10)),
+        ("_x", outcomes({10000: 0.9}, {-30000: 0.1}, {3: 0.05, 9: 0.05}, "shooters", 10)),
+        ("李明", outcomes({}, {-30000: 5}, {0: 5}, "shooters", 10)),
+    ]
+    draw_comparison(Path("compare.svg"), "$300 in $10 units", strategies)
+    texts = texts_in("compare.svg")
+    assert {"$300 in $10 units", "Shooters", "25.0%", "10.0%", "100.0%"} <= {*texts}
+    assert {"Mean of all: -$62.50", "Mean of all: +$60", "Mean of all: -$300"} <= {*texts}
+    assert [texts.count(name) for name, _ in strategies] == [2, 2, 2]  # its row and the legend
+
+
+def test_thinning_keeps_every_spike_and_both_ends():
+    y = np.zeros(100_000, np.int64)
+    y[[12_345, 12_346, 77_777]] = 900, -400, 5
+    series = Series(lambda x: x // 1000)
+    for part in np.array_split(np.arange(len(y)), 7):
+        series.add(part, y[part])
+    assert len(series.x) <= 301
+    kept = {*zip(series.x.tolist(), series.y.tolist(), strict=True)}
+    assert {(0, 0), (12_345, 900), (12_346, -400), (77_777, 5), (99_999, 0)} <= kept
+
+
+def test_a_thinned_bankroll_reaches_its_peak_and_its_trough(memory):
+    run_simulation(memory, ["Mary:2000:pass:1"], dice=[7] * 1001 + [2] * 2002 + [7] * 1000)
+    worth = report_details(memory).players[0].worth
+    assert len(worth.x) < 2000
+    assert (worth.x[worth.y.argmax()], worth.y.max()) == (1001, 300_100)
+    assert (worth.x[worth.y.argmin()], worth.y.min()) == (3003, 99_900)
+
+
+@pytest.mark.parametrize("width", [1_500, 2_900, 3_100, 5_000, 7_300])
+def test_results_on_a_lattice_are_binned_into_one_smooth_hump(width):
+    # 400 even bets of $10 end on a multiple of $20. A rare short bet ends elsewhere.
+    chances = {2000 * (wins - 200): comb(400, wins) / 2**400 for wins in range(160, 241)}
+    _, weights, _ = bins(weighted({**chances, 137: 1e-6}), width)
+    top = weights.argmax()
+    assert (np.diff(weights[: top + 1]) > 0).all() and (np.diff(weights[top:]) < 0).all()
+    assert weights.sum() == pytest.approx(1, abs=1e-3)
+
+
+def test_a_few_far_apart_results_are_thin_bars_in_their_own_places():
+    centres, weights, width = bins(weighted({-10_000: 1, 20_000: 3}), 500)
+    assert (centres.tolist(), weights.tolist(), width) == ([-10_000, 20_000], [1, 3], 500)
