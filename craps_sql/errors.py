@@ -40,6 +40,10 @@ class StorageError(CrapsError):
     """A database that cannot be opened or written."""
 
 
+class TooLarge(CrapsError):
+    """A question that has no exact answer within the limits, though sampling would give one."""
+
+
 class ClusterError(CrapsError):
     """A Dask cluster that cannot be reached, or cannot play our trials."""
 

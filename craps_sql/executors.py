@@ -4,34 +4,36 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
+from craps_sql import __version__
+from craps_sql.errors import ClusterError, quoted
 from craps_sql.game.study import Batch, play_batch
 
 CONNECT_SECONDS = 10
 
 
-class Workers(NamedTuple):
-    executor: Executor
-    width: int  # how many batches it plays at once
-    play: Callable[..., Batch]
+T = TypeVar("T")
 
-    @property
-    def is_local(self) -> bool:
-        return isinstance(self.executor, ThreadPoolExecutor)
+
+class Workers(NamedTuple):
+    submit: Callable[..., Future[Any]]  # takes the arguments of `play_batch`
+    width: int  # how many batches they play at once
+    is_local: bool
 
     def map(self, jobs: Iterable[tuple[object, ...]]) -> Iterator[Batch]:
         """Results in order, with only a few batches in flight, so that memory stays level."""
-        flying: deque[Future[Batch]] = deque()
-        for job in jobs:
-            flying.append(self.executor.submit(self.play, *job))
-            if len(flying) > 2 * self.width:
-                yield flying.popleft().result()
+        waiting = iter(jobs)
+        flying = deque(self.submit(*job) for job in islice(waiting, 2 * self.width + 1))
         while flying:
-            yield flying.popleft().result()
+            batch = _unless_mismatched(flying.popleft().result(), "a worker")
+            flying.extend(self.submit(*job) for job in islice(waiting, 1))
+            yield batch
 
 
 def all_cores() -> int:
@@ -43,7 +45,11 @@ def local_workers(count: int) -> Iterator[Workers]:
     """Threads are enough, since the compiled kernels let go of the interpreter's lock."""
     cancelled, pool = threading.Event(), ThreadPoolExecutor(count)
     try:
-        yield Workers(pool, count, partial(play_batch, cancelled=cancelled))
+        yield Workers(
+            lambda *job: pool.submit(partial(play_batch, *job, cancelled=cancelled)),
+            count,
+            is_local=True,
+        )
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
@@ -51,4 +57,55 @@ def local_workers(count: int) -> Iterator[Workers]:
 
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
-    raise NotImplementedError
+    """Dask plays a lost worker's batches again, and each comes back here exactly once."""
+    if not find_spec("distributed"):
+        raise ClusterError("a scheduler needs the dask extra: pip install '.[dask]'")
+    import cloudpickle
+    import distributed
+
+    where = f"the Dask scheduler at {quoted(address)}"
+    try:
+        if not address.strip():
+            raise ValueError("the address is empty")  # Dask would start a cluster of its own
+        client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ClusterError(f"cannot reach {where}: {error}") from None
+    task = _remote_task(__version__)
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            for worker, problem in client.run(task, None).items():
+                _unless_mismatched(problem, f"worker {worker}")
+            executor = client.get_executor(pure=False)
+            yield Workers(
+                lambda *job: executor.submit(task, cloudpickle.dumps(partial(play_batch, *job))),
+                sum(client.nthreads().values()),
+                is_local=False,
+            )
+        except TimeoutError:
+            raise ClusterError(f"{where} has no workers") from None
+        except (OSError, CancelledError, distributed.KilledWorker) as error:
+            raise ClusterError(f"lost {where} or its workers: {type(error).__name__}") from None
+
+
+def _remote_task(ours: str) -> Callable[[bytes | None], Batch | str | None]:
+    """A function that travels whole, so that any worker can at least tell its version."""
+
+    def task(job: bytes | None) -> Batch | str | None:
+        import importlib.util
+        import pickle
+
+        if not importlib.util.find_spec("craps_sql"):
+            return f"has no craps-sql; install version {ours} there"
+        if (theirs := importlib.import_module("craps_sql").__version__) != ours:
+            return f"has craps-sql {theirs}, but this is {ours}; install the same version on both"
+        return pickle.loads(job)() if job else None
+
+    task.__annotations__ = {}  # they name this package, which the scheduler need not have
+    return task
+
+
+def _unless_mismatched(result: T | str, who: str) -> T:
+    if isinstance(result, str):
+        raise ClusterError(f"{who} {result}")
+    return result

@@ -27,6 +27,8 @@ TRIALS = 10**9
 TRIAL_ROLLS = 1_000_000
 WORKERS = 256
 EXACT_STATES = 6_000_000
+EXACT_POSITIONS = 1_000_000
+EXACT_MOVES = 5_000_000_000
 
 
 def whole_number(value: object, what: str, most: int, least: int = 1) -> int:

@@ -1,17 +1,16 @@
 """Tells a simulation round by round, from its stored rows."""
 
-from collections import defaultdict, namedtuple
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from sqlalchemy.orm import Session
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput
 from craps_sql.game import dice, engine
-from craps_sql.game.ledger import BET, NO_ROW
+from craps_sql.game.ledger import NO_ROW, BetRow
 from craps_sql.game.money import to_dollars
 from craps_sql.game.setup import seat_of
 from craps_sql.game.state import Event, Mode, Result, Throw
@@ -19,7 +18,6 @@ from craps_sql.models import Player
 from craps_sql.store import catalog, encoding
 from craps_sql.store.history import History, Stretch
 
-_Row: Any = namedtuple("_Row", BET.names or ())  # type: ignore[misc]
 _CALLS = {event: event.name.lower().replace("_", " ") for event in Event if event}
 
 
@@ -95,7 +93,9 @@ class _Teller:
         self.seats = range(len(players)) if only is None else range(only, only + 1)
         self.worth = [player.starting_bankroll_cents for player in players]
         self.on_table = [0] * len(players)
-        self.up: dict[tuple[int, int], Any] = {}  # rows, by seat and the slot where each lies now
+        self.up: dict[
+            tuple[int, int], BetRow
+        ] = {}  # rows, by seat and the slot where each lies now
         self.events: list[Rolled | BetEvent] = []
 
     def start_at(self, first: int, end: int) -> None:
@@ -108,14 +108,14 @@ class _Teller:
             self.worth = [p.bankroll_cents - net for p, net in zip(self.players, nets, strict=True)]
             for bet in self.history.open_bets()[1]:
                 self.worth[bet["seat"]] += int(bet["stake"] + bet["vig"])
-        for row in map(_Row._make, self.history.bets_carried_into(first).tolist()):
+        for row in map(BetRow._make, self.history.bets_carried_into(first).tolist()):
             if row.seat in self.seats:
                 self._put(row, row.slot)
 
     def tell(self, stretch: Stretch) -> Iterator[RoundStory]:
         placed, rolled = defaultdict(list), defaultdict(list)
         mine = (stretch.bets["seat"] >= self.seats.start) & (stretch.bets["seat"] < self.seats.stop)
-        for row in map(_Row._make, stretch.bets[mine].tolist()):
+        for row in map(BetRow._make, stretch.bets[mine].tolist()):
             placed[row.round, row.roll].append(row)
         for round_no, shooter, roll in stretch.rolls[["round", "shooter", "dice"]].tolist():
             rolled[round_no].append((shooter, roll))
@@ -160,7 +160,10 @@ class _Teller:
         return winners
 
     def _between_rolls(
-        self, now: tuple[int, int], placed: dict[Any, list[Any]], winners: set[tuple[int, int]]
+        self,
+        now: tuple[int, int],
+        placed: dict[tuple[int, int], list[BetRow]],
+        winners: set[tuple[int, int]],
     ) -> None:
         self._take_downs(now)
         for row in placed.get(now, ()):
@@ -188,7 +191,7 @@ class _Teller:
                 self._remove(seat, slot)
                 self._say("taken down", row, slot)
 
-    def _put(self, row: Any, slot: int) -> None:
+    def _put(self, row: BetRow, slot: int) -> None:
         self.up[row.seat, slot] = row
         self.on_table[row.seat] += row.stake + row.vig
 
@@ -197,7 +200,7 @@ class _Teller:
             self.on_table[seat] -= row.stake + row.vig
             self.worth[seat] += row.net
 
-    def _say(self, event: str, row: Any, slot: int, net: int | None = None) -> None:
+    def _say(self, event: str, row: BetRow, slot: int, net: int | None = None) -> None:
         status = None
         if row.mode & Mode.CALLED_OFF:
             status = "called off"

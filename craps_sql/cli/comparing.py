@@ -1,12 +1,16 @@
 """The commands that weigh up bets and systems: edges, strategies and compare."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from craps_sql.cli import output
 from craps_sql.cli.options import Db, Json, Plot, Seed, StopLoss, WinGoal, given, number, text
 from craps_sql.cli.output import percent
+
+if TYPE_CHECKING:
+    from craps_sql.analysis.summary import ComparisonResult
+    from craps_sql.game.study import Study
 
 Rules = Annotated[
     str, text("NAME_OR_FILE", "casino (the default), crapless, simplified or a file.")
@@ -82,23 +86,47 @@ def compare(
 
     Example: craps-sql compare pass-odds iron-cross martingale@field --bankroll 300 --rolls 200
     """
+    from craps_sql.analysis.exact import ExactResult, solve_study
     from craps_sql.cli import verdicts
     from craps_sql.game.study import prepare_study
 
     options = given(rolls=rolls, rounds=rounds, shooters=shooters, bankroll=bankroll, unit=unit)
     options |= given(stop_loss=stop_loss, win_goal=win_goal, rules=rules, seed=seed)
     study = prepare_study(strategies, **options)
-    if exact:
-        raise NotImplementedError
-    else:
-        from craps_sql import comparisons
-        from craps_sql.store.database import connect
+    if exact and (
+        sampling := given(trials=trials, seed=seed, workers=workers, scheduler=scheduler)
+    ):
+        output.note(f"--exact samples nothing, so it ignores --{', --'.join(sampling)}.")
+    if plot is not None:
+        from craps_sql.cli import plots
 
-        trials = comparisons.DEFAULT_TRIALS if trials is None else trials
-        with (
-            output.long_job(_PARTIAL) as pace,
-            comparisons.workers_for(study, trials, workers, scheduler) as pool,
-            connect(db) as session,
-        ):
-            result = comparisons.play_study(session, study, trials, pool, pace)
-    return output.say_json(result) if json else output.say(verdicts.sampled(result, study))
+        picture = plots.check_target(plot)
+    result: ComparisonResult | ExactResult
+    if exact:
+        result = solve_study(study, timeline=plot is not None)
+        lines, how = verdicts.exact(result, study), "exact"
+    else:
+        result = _sample(study, trials, workers, scheduler, db)
+        lines, how = (
+            verdicts.sampled(result, study),
+            f"{result.trials:,} trials, seed {result.seed}",
+        )
+    output.say(output.json_lines(result) if json else lines)
+    if plot is not None:
+        outcomes = [(each.name, each.outcomes) for each in result.strategies]
+        plots.draw_comparison(picture, f"{result.terms} ({result.rules} rules, {how})", outcomes)
+
+
+def _sample(
+    study: "Study", trials: int | None, workers: int | None, scheduler: str | None, db: str | None
+) -> "ComparisonResult":
+    from craps_sql import comparisons
+    from craps_sql.store.database import connect
+
+    trials = comparisons.DEFAULT_TRIALS if trials is None else trials
+    with (
+        output.long_job(_PARTIAL) as pace,
+        comparisons.workers_for(study, trials, workers, scheduler) as pool,
+        connect(db) as session,
+    ):
+        return comparisons.play_study(session, study, trials, pool, pace)

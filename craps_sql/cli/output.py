@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from rich.cells import cell_len
 
-from craps_sql.errors import StorageError, printable
+from craps_sql.errors import ClusterError, StorageError, printable
 from craps_sql.game.money import show
 
 if TYPE_CHECKING:
@@ -42,7 +42,11 @@ def note(message: str) -> None:
 
 
 def say_json(result: object) -> None:
-    say(to_json(result, indent=2).split("\n"))
+    say(json_lines(result))
+
+
+def json_lines(result: object) -> list[str]:
+    return to_json(result, indent=2).split("\n")
 
 
 def to_json(result: object, indent: int | None = None) -> str:
@@ -122,10 +126,10 @@ def long_job(advice: str) -> Iterator["Pace"]:
             + (advice.format(**latest[0]._asdict()) if latest else "Nothing new was stored.")
         )
         raise
-    except StorageError as error:
+    except (StorageError, ClusterError) as error:
         if not latest:
             raise
-        raise StorageError(f"{error}. {advice.format(**latest[0]._asdict())}") from None
+        raise type(error)(f"{error}. {advice.format(**latest[0]._asdict())}") from None
 
 
 class _Bar:

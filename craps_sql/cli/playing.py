@@ -137,7 +137,7 @@ def _result(db: "Session", result: "RunResult", json: bool) -> list[str]:
     from craps_sql.analysis.report import probability_report
 
     if json:
-        return output.to_json(result, indent=2).split("\n")
+        return output.json_lines(result)
     (report,) = probability_report(db, result.simulation_id).reports
     return [*_summary(result), "", *report_lines(report)]
 

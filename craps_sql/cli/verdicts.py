@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from craps_sql.analysis.distribution import PERCENTILES
+from craps_sql.analysis.exact import ExactResult
 from craps_sql.analysis.summary import (
     FEWEST_TRIALS_TO_RANK,
     ComparisonResult,
@@ -64,6 +65,17 @@ def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
             for d in result.differences
         ]
         yield from output.table(rows_of_pairs, "<>><")
+
+
+def exact(result: ExactResult, study: Study) -> Iterator[str]:
+    yield f"Exact results for {result.terms}"
+    yield f"Rules: {result.rules_in_force}"
+    rows: list[Row] = [
+        *_shared_rows(study, places=4),
+        ("Chance left out", lambda each: f"{each.p_cut_off:.0e}" if each.p_cut_off else "none"),
+        ("States", lambda each: f"{each.states:,}"),
+    ]
+    yield from _table(rows, result.strategies)
 
 
 def _shared_rows(study: Study, places: int) -> list[Row]:

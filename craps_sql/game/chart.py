@@ -7,7 +7,7 @@ it, and it goes on the chart. These kernels run only compiled.
 """
 
 from itertools import islice, takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from craps_sql.game.strategy.machine import CLOSE
 from craps_sql.game.strategy.plan import MEMORY, SCRATCH, Instruction, Op, Plan
 
 NOWHERE = 0  # off the chart
+_MOST_WORDS = 2**26  # half a gigabyte of keys
 LARGEST_MOVE = 2**31 - 1
 MOVE = np.dtype(
     [("net", "i4"), ("wagered", "i4"), ("needs", "i4"), ("rounds", "u2"), ("shooters", "u2")]
@@ -52,7 +53,8 @@ def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Ch
     seen = [10 * min(pair) + max(pair) if faces else sum(pair) for pair in dice.FACES]
     distinct, kind_of_roll = np.unique(seen, return_inverse=True)
     counts = np.array(list(_counts_read(plan).items()), _COUNT)
-    keys = np.zeros((positions + 1, 1 + len(counts) + plan.memories + len(slots)), np.int64)
+    width = 1 + len(counts) + plan.memories + len(slots)
+    keys = np.zeros((min(positions, _MOST_WORDS // width) + 1, width), np.int64)
     moves = tables * len(keys) * len(distinct)
     return Chart(
         np.array(slots, np.uint16),
@@ -98,9 +100,8 @@ def _cap(plan: Plan, register: int, user: Instruction) -> int:
 def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
     """The position as it stands, added to the chart if it is new and there is room."""
     keys, at = chart.keys, 1
-    keys[0, 0] = (
-        table.point | seat.ending << 4 | seat.done << 8 | (seat.peak >= seat.stops.goal) << 9
-    )
+    keys[0, 0] = table.point | seat.ending << 4 | seat.done << 8
+    keys[0, 0] |= (seat.peak >= seat.stops.goal) << 9
     for count in chart.counts:
         keys[0, at] = min(_count(table, count["which"]), count["cap"])
         at += 1
@@ -176,8 +177,8 @@ def set_clock(chart: Chart, position: int, table: Table) -> None:
 def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, plan: Plan) -> None:
     """Lays out a position for the engine. The clock and the player's worth are left as they are."""
     keys, at = chart.keys, 1
-    table.point, seat.ending = keys[position, 0] & 15, keys[position, 0] >> 4 & 15
-    seat.done = keys[position, 0] >> 8 & 1 == 1
+    table.point = point_at(chart, position)
+    seat.ending, seat.done = ending_at(chart, position), is_finished(chart, position)
     seat.awake = seat.settled_at = seat.short_at = seat.able_at = -1
     table.hand_start = table.rolls
     for count in chart.counts:
@@ -205,8 +206,24 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
 
 
 @kernel
-def reached_goal(chart: Chart, position: int) -> bool:
-    return bool(chart.keys[position, 0] >> 9)
+def point_at(chart: Chart, position: int) -> int:
+    return int(chart.keys[position, 0] & 15)
+
+
+@kernel
+def ending_at(chart: Chart, position: int) -> int:
+    return int(chart.keys[position, 0] >> 4 & 15)
+
+
+@kernel
+def is_finished(chart: Chart, position: int) -> bool:
+    return bool(chart.keys[position, 0] >> 8 & 1)
+
+
+@kernel
+def reached_goal(chart: Chart, position: Any) -> Any:
+    """For a position, or for each in an array."""
+    return chart.keys[position, 0] >> 9 == 1
 
 
 @kernel

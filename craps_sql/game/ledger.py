@@ -17,11 +17,25 @@ def integers(*names: str) -> np.dtype[Any]:
     return np.dtype([(name, np.int64) for name in names])
 
 
-# Rounds count from 1. Rolls count from 1 within their round, and 0 is before the come-out.
-BET = integers(
-    *("seat", "slot", "state", "stake", "vig", "mode", "previous", "round", "roll"),
-    *("result", "net", "settled_round", "settled_roll"),
-)
+class BetRow(NamedTuple):
+    """Rounds count from 1. Rolls count from 1 within their round, and 0 is before the come-out."""
+
+    seat: int
+    slot: int
+    state: int
+    stake: int
+    vig: int
+    mode: int
+    previous: int
+    round: int
+    roll: int
+    result: int
+    net: int
+    settled_round: int
+    settled_roll: int
+
+
+BET = integers(*BetRow._fields)
 ROLL = integers("round", "roll", "shooter", "dice", "point", "result")
 _USED = integers("bets", "rolls")
 

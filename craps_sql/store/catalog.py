@@ -118,14 +118,14 @@ class Contents:
 def list_stored(db: Session) -> Contents:
     s, c = Simulation, Comparison
     simulations: Sequence[Any] = db.execute(
-        select(s.simulation_id, s.name, s.created_at, s.rules_name, s.rng, s.seed)
-        .add_columns(s.rounds_played, s.rolls_played, s.unfinished)
+        select(s.simulation_id, s.name, s.created_at, s.rules_name.label("rules"), s.rng, s.seed)
+        .add_columns(s.rounds_played.label("rounds"), s.rolls_played.label("rolls"), s.unfinished)
         .order_by(s.simulation_id)
     ).all()
     comparisons = db.execute(
-        select(
-            c.comparison_id, c.created_at, c.rules_name, c.seed, c.trials_played, c.partial
-        ).order_by(c.comparison_id)
+        select(c.comparison_id, c.created_at, c.rules_name.label("rules"), c.seed)
+        .add_columns(c.trials_played.label("trials"), c.partial)
+        .order_by(c.comparison_id)
     ).all()
     names: dict[int, list[str]] = {}
     players = select(Player.simulation_id, Player.player_name).order_by(Player.player_id)
@@ -134,8 +134,11 @@ def list_stored(db: Session) -> Contents:
         for item, name in db.execute(query):
             names.setdefault(item, []).append(name)
     return Contents(
-        [StoredSimulation(*(*row, names.get(row[0], []))) for row in simulations],
-        [StoredComparison(*row, names.get(row[0], [])) for row in comparisons],
+        [StoredSimulation(**row._asdict(), players=names.get(row[0], [])) for row in simulations],
+        [
+            StoredComparison(**row._asdict(), strategies=names.get(row[0], []))
+            for row in comparisons
+        ],
     )
 
 

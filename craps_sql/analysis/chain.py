@@ -1,0 +1,189 @@
+"""A strategy as a Markov chain, explored as far as its probability reaches."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craps_sql import limits
+from craps_sql.analysis.distribution import Distribution
+from craps_sql.errors import TooLarge
+from craps_sql.game import flow
+from craps_sql.game.chart import NOWHERE, new_chart, reached_goal
+from craps_sql.game.flow import TICK, Clock, Job, Kind
+from craps_sql.game.kernel import pack, runner
+from craps_sql.game.layout import layout_for
+from craps_sql.game.players import PlayerSpec, check_fault, sit_down
+from craps_sql.game.rules import Rules
+from craps_sql.game.state import Table
+
+MOST_CUT_OFF = 1e-10
+FAMILY = 1_000  # states at one position: enough to be worth ending together
+FAMILY_STATES = 2**14  # the room in which one of them is played out
+
+
+@dataclass(frozen=True)
+class Endings:
+    """The chances of each net result, in cents."""
+
+    survived: Distribution = field(default_factory=Distribution)
+    ruined: Distribution = field(default_factory=Distribution)
+    at_goal: float = 0.0
+    cut_off: float = 0.0
+
+    def __add__(self, other: "Endings") -> "Endings":
+        return Endings(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+class Machinery:
+    """The compiled engine with one strategy in it, and the chart of its steps."""
+
+    def __init__(self, rules: Rules, spec: PlayerSpec) -> None:
+        layout = layout_for(rules)
+        seat, plan = sit_down(spec, 0, layout)
+        self.spec, self.chart = spec, new_chart(layout, plan, limits.EXACT_POSITIONS, tables=2)
+        self.seat, self.plan = pack([seat])[0], pack([plan])[0]
+        self._parts = pack([layout.book])[0], pack([Table()])[0], self.seat, self.plan, self.chart
+
+    def work(self, *arguments: Any) -> None:
+        runner(flow.work, compiled=True)(*self._parts, *arguments)
+        check_fault(self.spec, self.seat, self.plan, "in a state that play can reach")
+
+    def refuse(self, need: str) -> NoReturn:
+        raise TooLarge(f"{self.spec.strategy_name} needs {need}; sample it, by leaving out --exact")
+
+
+class Chain:
+    """Chances over states, starting from a new player or from one `position` and `worth`."""
+
+    def __init__(
+        self, machinery: Machinery, clock: Clock, room: int, position: int = NOWHERE, worth: int = 0
+    ) -> None:
+        self.machinery, self.clock = machinery, clock
+        self.space = flow.new_space(machinery.chart, room)
+        self.now, self.later = np.zeros(room + 1), np.zeros(room + 1)
+        self.log, self.moves = self.space.log[0], 0
+        self.ruined_so_far: list[float] = []  # ruin is noticed by the tick after it comes
+        self.log["start"], machinery.seat.worth = position, worth or machinery.spec.bankroll
+        self._work(Job.START, clock)
+
+    @property
+    def size(self) -> int:
+        return int(self.log["states"]) + 1
+
+    def still_playing(self) -> float:
+        return float(self.now[: self.size].sum())
+
+    def tick(
+        self,
+        allowance: float,
+        clock: Clock | None = None,
+        last: bool = False,
+        most_moves: int = limits.EXACT_MOVES,
+    ) -> None:
+        """Sweeps until each chance has ticked or finished. The cut-off stays under `allowance`."""
+        clock = self.clock if clock is None else clock
+        while True:
+            negligible = (allowance - float(self.log["cut"])) / len(self.now)
+            self._work(Job.SWEEP, clock, last, negligible)
+            if clock == Clock.ROLLS or not self.log["moved"]:
+                break
+            if self.moves > most_moves:
+                self.machinery.refuse("a shorter limit, as its trials can go on too long to follow")
+        self.now, self.later = self.later, self.now
+        self.ruined_so_far.append(float(self.log["ruined"]))
+
+    def finish(self, allowance: float) -> Endings:
+        """Takes the last tick, then plays out the bets that are left."""
+        kinds = self.space.kinds[: self.size]
+        kinds[kinds == Kind.EXPLORED] = Kind.UNEXPLORED  # rolls lead elsewhere now
+        self.tick((allowance + float(self.log["cut"])) / 2, last=True)
+        self.tick(allowance, Clock.NONE, last=True)
+        return self._endings(self.space.settled)
+
+    def finish_in_families(self) -> Endings:
+        """Finishes states that differ only in money by finishing one, where money has no say."""
+        live = np.flatnonzero(
+            (self.now[: self.size] > 0) & (self.space.kinds[: self.size] <= Kind.EXPLORED)
+        )
+        positions, endings = self.space.states["position"][live], Endings()
+        families = np.split(live[np.argsort(positions)], np.bincount(positions).cumsum())
+        for position, family in enumerate(families):
+            if len(family) >= FAMILY:
+                with suppress(TooLarge):  # then they finish with the rest
+                    endings += self._finish_family(position, family)
+        return endings
+
+    def _finish_family(self, position: int, family: NDArray[np.intp]) -> Endings:
+        worths = self.space.states["worth"][family]
+        middle = int(np.sort(worths)[len(worths) // 2])
+        one = Chain(self.machinery, self.clock, FAMILY_STATES, position, middle)
+        its = one.finish(MOST_CUT_OFF / 20)
+        alike = (worths - middle >= -one.log["poorer"]) & (worths - middle <= one.log["richer"])
+        shifts = Distribution.of(worths[alike] - middle, self.now[family[alike]])
+        if alike.sum() < 2 or (survived := _shifted(its.survived, shifts)) is None:
+            return Endings()
+        self.now[family[alike]] = 0
+        return Endings(
+            survived, Distribution(), its.at_goal * shifts.total, its.cut_off * shifts.total
+        )
+
+    def absorb(self) -> Endings | None:
+        """With no limit on a trial, explores every state and solves the chain, if it can."""
+        from craps_sql.analysis.absorbing import absorb
+
+        self._work(Job.EXPLORE, self.clock)
+        sources = np.flatnonzero(self.space.kinds[: self.size] == Kind.EXPLORED)
+        targets = (self.space.ways[sources] - TICK).astype(np.int32)
+        ways = np.rint(self.space.chances * 36)
+        settled = absorb(sources, targets, ways, self.now[: self.size])
+        return None if settled is None else self._endings(settled)
+
+    def drain(self) -> Endings:
+        """With no limit on a trial, sweeps until all is over. Quick when trials are short."""
+        self.tick(MOST_CUT_OFF / 2, Clock.NONE, most_moves=self.moves + limits.EXACT_MOVES // 8)
+        return self._endings(self.space.settled)
+
+    def _work(self, job: Job, clock: Clock, last: bool = False, negligible: float = 0.0) -> None:
+        self.machinery.work(
+            self.space, int(job), int(clock), last, self.now, self.later, negligible
+        )
+        if self.log["full"]:
+            positions = len(self.machinery.chart.keys) - 1
+            self.machinery.refuse(f"over {limits.EXACT_STATES:,} states or {positions:,} positions")
+        self.moves += int(self.log["moved"]) + self.size // 8 + 5_000  # a call has its cost too
+
+    def _endings(self, settled: NDArray[np.float64]) -> Endings:
+        ends = np.flatnonzero(settled[: self.size])
+        states, chances, ruined = (
+            self.space.states[ends],
+            settled[ends],
+            self.space.kinds[ends] == Kind.RUINED,
+        )
+        nets = states["worth"] - self.machinery.spec.bankroll
+        return Endings(
+            Distribution.of(nets[~ruined], chances[~ruined]),
+            Distribution.of(nets[ruined], chances[ruined]),
+            float(chances[reached_goal(self.machinery.chart, states["position"])].sum()),
+            float(self.log["cut"]),
+        )
+
+
+def _shifted(results: Distribution, shifts: Distribution) -> Distribution | None:
+    """The distribution of a result plus a shift, unless they lie on too fine a grid for that."""
+    offsets = [each.values - each.values[0] for each in (results, shifts)]
+    grain = int(np.gcd.reduce(np.concatenate(offsets)))
+    if (int(offsets[0][-1]) // grain + 10) * (int(offsets[1][-1]) // grain + 10) > 10**8:
+        return None
+    dense = np.convolve(
+        np.bincount(offsets[0] // grain, results.weights),
+        np.bincount(offsets[1] // grain, shifts.weights),
+    )
+    places = np.flatnonzero(dense)
+    return Distribution(
+        results.values[0] + shifts.values[0] + places * grain, dense[places].astype(float)
+    )

@@ -1,0 +1,250 @@
+"""Probability flowing through every state that a trial can reach. These kernels run only compiled.
+
+A state is a position on the chart together with the player's worth. Where each roll leads from it
+is found by the engine's own step, or by the chart's record of that step.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craps_sql.game import chart as charts
+from craps_sql.game.chart import NOWHERE, Chart
+from craps_sql.game.kernel import kernel, rare_kernel, unsigned
+from craps_sql.game.ledger import Records
+from craps_sql.game.play import take_turn
+from craps_sql.game.state import NEVER, ROLL_CODES, Book, Ending, Event, Fault, Seat, Table
+from craps_sql.game.strategy.plan import Plan
+
+NO_STATE = 0
+TICK = 2**31  # marks a way out of a state as one that counts toward the limit
+
+
+class Clock(IntEnum):
+    """What the limit counts."""
+
+    NONE = 0
+    ROLLS = 1
+    ROUNDS = 2
+    SHOOTERS = 3
+
+
+class Kind(IntEnum):
+    UNEXPLORED = 0
+    EXPLORED = 1
+    FINISHED = 2
+    RUINED = 3
+
+
+class Job(IntEnum):
+    START = 0
+    EXPLORE = 1
+    SWEEP = 2
+
+
+STATE = np.dtype([("worth", "i8"), ("position", "i8")])
+_LOG = np.dtype(
+    [
+        ("start", "i8"),  # a position, or NOWHERE for a player who has just sat down
+        ("states", "i8"),
+        ("full", "i8"),
+        ("moved", "i8"),  # states, in the last sweep
+        ("poorer", "i8"),  # how much less the player could have had with every step the same
+        ("richer", "i8"),
+        ("cut", "f8"),
+        ("ruined", "f8"),
+    ]
+)
+
+
+class Space(NamedTuple):
+    states: Records
+    kinds: NDArray[np.uint8]
+    ways: NDArray[np.uint32]  # the state that each kind of roll leads to, perhaps with TICK
+    buckets: NDArray[np.uint32]  # a hash table of states
+    settled: NDArray[np.float64]  # the chance of finishing in each state
+    rolls: NDArray[np.uint8]  # one of each kind
+    chances: NDArray[np.float64]  # of each kind of roll
+    log: Records
+
+
+def new_space(chart: Chart, states: int) -> Space:
+    """Room for `states`. Memory that is never reached is never really taken."""
+    _, rolls, ways = np.unique(chart.kind_of_roll, return_index=True, return_counts=True)
+    return Space(
+        np.zeros(states + 1, STATE),
+        np.zeros(states + 1, np.uint8),
+        np.zeros((states + 1, chart.kinds), np.uint32),
+        np.zeros(2 << states.bit_length(), np.uint32),
+        np.zeros(states + 1),
+        rolls.astype(np.uint8),
+        ways / 36,
+        np.zeros(1, _LOG),
+    )
+
+
+@kernel
+def work(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    space: Space,
+    job: int,
+    clock: int,
+    last: bool,
+    now: NDArray[np.float64],
+    later: NDArray[np.float64],
+    negligible: float,
+) -> None:
+    """The three jobs share one entry so that the engine is compiled once.
+
+    A sweep moves each state's chance on by a roll: into `later` if that ticks the clock, and
+    otherwise within `now`. On the `last` tick the player stops betting.
+    """
+    log, state = space.log[0], NO_STATE
+    log["moved"] = 0
+    if job == Job.START:
+        if log["start"] == NOWHERE:
+            take_turn(book, table, seat, plan, None)
+            log["start"] = charts.locate(chart, table, seat, plan)
+        log["poorer"] = log["richer"] = NEVER
+        now[_state(chart, space, int(log["start"]), seat.worth)] = 1
+        return
+    while state < log["states"]:
+        state += 1
+        at = unsigned(state)
+        chance = now[at]
+        if job == Job.SWEEP and chance <= negligible:
+            log["cut"] += chance
+            now[at] = 0
+            continue
+        if space.kinds[at] == Kind.UNEXPLORED:
+            _explore(book, table, seat, plan, chart, space, state, clock, last)
+            if log["full"] or seat.fault != Fault.NONE:
+                return
+        if job == Job.SWEEP:
+            now[at] = 0
+            _pass_on(space, state, chance, clock, now, later)
+
+
+@kernel
+def _pass_on(
+    space: Space,
+    state: int,
+    chance: float,
+    clock: int,
+    now: NDArray[np.float64],
+    later: NDArray[np.float64],
+) -> None:
+    at, log = unsigned(state), space.log[0]
+    if space.kinds[at] != Kind.EXPLORED:
+        space.settled[at] += chance
+        log["ruined"] += chance * (space.kinds[at] == Kind.RUINED)
+        return
+    log["moved"] += 1
+    if clock == Clock.ROLLS:  # every way ticks
+        for kind in range(len(space.chances)):
+            later[unsigned(space.ways[at, kind] - TICK)] += chance * space.chances[kind]
+        return
+    stays, mask = 0.0, TICK - 1 if clock == Clock.NONE else -1
+    for kind in range(len(space.chances)):
+        stays += space.chances[kind] * (space.ways[at, kind] & mask == state)
+    if stays > 0.99:  # no roll changes anything, and none ever will
+        now[at] = chance
+        return
+    chance /= 1 - stays  # rolls that change nothing only put off the others
+    for kind in range(len(space.chances)):
+        way = space.ways[at, kind] & mask
+        if way >= TICK:
+            later[unsigned(way - TICK)] += chance * space.chances[kind]
+        else:
+            now[unsigned(way)] += chance * space.chances[kind]
+    now[at] = 0
+
+
+@rare_kernel
+def _explore(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    space: Space,
+    state: int,
+    clock: int,
+    last: bool,
+) -> None:
+    position, worth = space.states[state]["position"], space.states[state]["worth"]
+    log, (floor, ceiling) = space.log[0], charts.open_water(book, seat)
+    for kind in range(chart.kinds):
+        roll = int(space.rolls[kind])
+        way = (2 * position + last) * chart.kinds + kind
+        move, arrival = chart.moves[way], int(chart.leads_to[way])
+        after = worth + move["net"]
+        if arrival == NOWHERE or worth < move["needs"] or not floor < after < ceiling:
+            _lay_out(book, table, seat, plan, chart, position, worth, clock if last else Clock.NONE)
+            usual = charts.measure_step(book, table, seat, plan, roll, chart.moves[0])
+            arrival, after = charts.locate(chart, table, seat, plan), seat.worth
+            if usual:
+                chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]
+            else:
+                log["poorer"] = log["richer"] = 0
+        log["poorer"] = max(min(log["poorer"], worth - move["needs"], after - floor - 1), 0)
+        log["richer"] = max(min(log["richer"], ceiling - after - 1), 0)
+        throw = book.throws[charts.point_at(chart, position) * ROLL_CODES + roll]
+        ticks = clock == Clock.ROLLS or (clock == Clock.ROUNDS and throw.next_point == 0)
+        ticks = ticks or (clock == Clock.SHOOTERS and throw.event == Event.SEVEN_OUT)
+        unchanged = arrival == position and after == worth
+        target = state if unchanged else _state(chart, space, arrival, after)
+        space.ways[state, kind] = target + TICK * ticks
+    space.kinds[state] = Kind.EXPLORED
+
+
+@kernel
+def _lay_out(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    position: int,
+    worth: int,
+    ends_on: int,
+) -> None:
+    """Puts the engine in a state, with the limit one tick of `ends_on` away."""
+    stops = seat.stops
+    seat.worth, seat.wagered = worth, 0
+    seat.peak = stops.goal if charts.reached_goal(chart, position) else worth
+    charts.set_clock(chart, position, table)
+    charts.restore(book, chart, position, table, seat, plan)
+    stops.rolls = table.rolls + 1 if ends_on == Clock.ROLLS else NEVER
+    stops.rounds = table.rounds + 1 if ends_on == Clock.ROUNDS else NEVER
+    stops.shooters = table.shooters + 1 if ends_on == Clock.SHOOTERS else NEVER
+
+
+@kernel
+def _state(chart: Chart, space: Space, position: int, worth: int) -> int:
+    """The number of a state, which is added if it is new."""
+    log, digest = space.log[0], charts.scramble(charts.scramble(position) + worth)
+    while True:
+        place = unsigned(digest & (len(space.buckets) - 1))
+        state = space.buckets[place]
+        if state == NO_STATE:
+            break
+        if space.states[state]["worth"] == worth and space.states[state]["position"] == position:
+            return int(state)
+        digest += 1
+    new = int(log["states"]) + 1
+    if position == NOWHERE or new == len(space.states):
+        log["full"] = 1
+        return NO_STATE
+    log["states"] = space.buckets[place] = new
+    space.states[new]["position"], space.states[new]["worth"] = position, worth
+    if charts.is_finished(chart, position):
+        ruined = charts.ending_at(chart, position) == Ending.RUIN
+        space.kinds[new] = Kind.RUINED if ruined else Kind.FINISHED
+    return new
