@@ -1,6 +1,8 @@
 """The public names. Import them from `craps_sql`."""
 
+from craps_sql.analysis.details import report_details
 from craps_sql.analysis.edges import edges
+from craps_sql.analysis.exact import compare_exact
 from craps_sql.analysis.replay import replay
 from craps_sql.analysis.report import probability_report
 from craps_sql.analysis.verify import verify
@@ -15,6 +17,7 @@ from craps_sql.errors import (
     OutOfDice,
     StorageError,
     StrategyError,
+    TooLarge,
 )
 from craps_sql.game.dicefile import read_dice
 from craps_sql.game.players import Entrant
@@ -64,11 +67,13 @@ __all__ = [
     "Simulation",
     "StorageError",
     "StrategyError",
+    "TooLarge",
     "Trial",
     "Turn",
     "add_player",
     "change_bet",
     "compare",
+    "compare_exact",
     "connect",
     "create_simulation",
     "delete_stored",
@@ -80,6 +85,7 @@ __all__ = [
     "read_dice",
     "read_scenario",
     "replay",
+    "report_details",
     "resolve_game",
     "resume",
     "roll_dice",
