@@ -4,10 +4,11 @@ CRAPS_SQL_INVARIANT_GAMES sets how many games are played under each rule set.
 """
 
 import os
+import random
 from decimal import Decimal
 
 import pytest
-from helpers import query, rows_of
+from helpers import query
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -31,7 +32,7 @@ from craps_sql import (
     verify,
 )
 
-GAMES = int(os.environ.get("CRAPS_SQL_INVARIANT_GAMES", "5"))
+GAMES = int(os.environ.get("CRAPS_SQL_INVARIANT_GAMES", "3"))
 HOUSES = {
     "simplified": "simplified",
     "casino": "casino",
@@ -41,17 +42,16 @@ HOUSES = {
 }
 STARTS = {"Ann": 2_000_00, "Bob": 40_50}  # cents: Bob is always nearly broke
 LINE = ["pass line", "don't pass line", "come", "don't come"]
-NUMBERED = ["place", "place to lose", "buy", "lay", "put", "repeater"]
+KINDS = ["place", "place to lose", "buy", "lay", "put", "repeater"]
+NUMBERED = [f"{kind} {number}" for kind in KINDS for number in (2, 4, 5, 6, 8)]
 OTHERS = ["field", "world", "horn high 2", "hop 2-3", "hard 6", "big 8", "fire", "small", "all"]
+AMOUNTS = ["10", "5", "1", "0.50", "7.77", "30", "61"]
+FLAGS = [None, None, True, False]
 
 players = st.sampled_from(range(len(STARTS)))
-names = st.one_of(
-    st.sampled_from(LINE),
-    st.sampled_from([f"{kind} {number}" for kind in NUMBERED for number in (2, 4, 5, 6, 8)]),
-    st.sampled_from(OTHERS),
-)
-amounts = st.sampled_from(["10", "5", "1", "0.50", "7.77", "30", "61"])
-flags = st.sampled_from([None, None, True, False])
+names = st.sampled_from(LINE) | st.sampled_from(NUMBERED) | st.sampled_from(OTHERS)
+amounts, flags = st.sampled_from(AMOUNTS), st.sampled_from(FLAGS)
+seeds = st.integers(0, 10**6)
 picks = st.integers(0, 20)
 
 
@@ -61,26 +61,30 @@ class Casino(RuleBasedStateMachine):
         self.db, self.rules, self.id = db, rules, None
         self.after_round = {}
 
-    @initialize(seed=st.integers(0, 10**6))
+    @initialize(seed=seeds)
     def sit_down(self, seed):
         self.id = create_simulation(self.db, seed=seed, rules=self.rules).simulation_id
         self.players = [
             add_player(self.db, self.id, name, Decimal(cents) / 100).player_id
             for name, cents in STARTS.items()
         ]
+        self.play_busily(seed)
 
     def attempt(self, service, *arguments, **options):
-        before = rows_of(self.db, self.id)
+        before = self.money(), self.open_bets()
         try:
             service(self.db, *arguments, **options)
         except BetRefused:
-            assert rows_of(self.db, self.id) == before
+            assert (self.money(), self.open_bets()) == before
 
-    def open_bet(self, pick):
-        """One of the open bets, the newest first, as a list that is empty if there is none."""
+    def open_bets(self):
         sql = """SELECT bet_id, player_id, bet_type, bet_number FROM bets
                  WHERE bet_result IS NULL AND player_id IN (:a, :b) ORDER BY bet_id DESC"""
-        bets = query(self.db, sql, a=self.players[0], b=self.players[1])
+        return query(self.db, sql, a=self.players[0], b=self.players[1])
+
+    def open_bet(self, pick, kinds=None):
+        """One of the open bets, as a list that is empty if there is none."""
+        bets = [bet for bet in self.open_bets() if kinds is None or bet[2] in kinds]
         return bets and [bets[pick % len(bets)]]
 
     def money(self):
@@ -113,8 +117,8 @@ class Casino(RuleBasedStateMachine):
 
     @rule(pick=picks, amount=amounts, working=flags)
     def take_odds(self, pick, amount, working):
-        for _, player, kind, number in self.open_bet(pick):
-            if number and kind in (*LINE, "put"):
+        for _, player, kind, number in self.open_bet(pick, [*LINE, "put"]):
+            if number:
                 odds = f"{kind.removesuffix(' line')} odds {number}"
                 self.attempt(place_bet, player, odds, amount, working=working)
 
@@ -138,6 +142,23 @@ class Casino(RuleBasedStateMachine):
     def finish_the_round(self, who):
         played = resolve_game(self.db, self.players[who])
         self.after_round.setdefault(played.round_no, self.standings())
+
+    @rule(seed=seeds)
+    def play_busily(self, seed):
+        """Hypothesis favours simple steps, which alone would seldom crowd the table."""
+        choose = random.Random(seed).choice
+        for _ in range(12):
+            who = choose((0, 0, 1))
+            bets = [(choose(group), choose(AMOUNTS)) for group in (LINE, NUMBERED, OTHERS)]
+            self.place(who, bets, choose(FLAGS))
+            self.take_odds(choose(range(9)), choose(AMOUNTS), choose(FLAGS))
+            self.change(choose(range(9)), choose(AMOUNTS), None, choose(FLAGS))
+            if choose((True, False)):
+                self.take_down(choose(range(9)))
+            else:
+                self.bet_on_the_last_winner([choose(AMOUNTS), choose(AMOUNTS)])
+            self.roll(who)
+            self.no_money_is_made_or_lost_but_by_a_bet()
 
     @invariant()
     def no_money_is_made_or_lost_but_by_a_bet(self):
@@ -167,10 +188,10 @@ def test_the_books_balance_whatever_is_played(memory, house):
         lambda: Casino(memory, HOUSES[house]),
         settings=settings(
             max_examples=GAMES,
-            stateful_step_count=60,
+            stateful_step_count=20,
             derandomize=True,
             deadline=None,
             suppress_health_check=list(HealthCheck),
-            phases=[Phase.generate, Phase.shrink],
+            phases=[Phase.generate],  # shrinking a failure here takes minutes
         ),
     )
