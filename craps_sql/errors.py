@@ -68,6 +68,9 @@ def quoted(text: object) -> str:
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest choice, or else a few of them."""
-    options = list(choices)
-    nearest = get_close_matches(word[:60], options, n=1, cutoff=0.5 if len(options) <= 12 else 0)
-    return f"did you mean {nearest[0]!r}?" if nearest else "choose from " + ", ".join(options)
+    options = {choice.lower(): choice for choice in choices}
+    cutoff = 0.5 if len(options) <= 12 else 0
+    nearest = get_close_matches(word[:60].lower(), options, n=1, cutoff=cutoff)
+    if nearest:
+        return f"did you mean {options[nearest[0]]!r}?"
+    return "choose from " + ", ".join(options.values())

@@ -44,12 +44,9 @@ def all_cores() -> int:
 def local_workers(count: int) -> Iterator[Workers]:
     """Threads are enough, since the compiled kernels let go of the interpreter's lock."""
     cancelled, pool = threading.Event(), ThreadPoolExecutor(count)
+    play: Callable[..., Batch] = partial(play_batch, cancelled=cancelled)
     try:
-        yield Workers(
-            lambda *job: pool.submit(partial(play_batch, *job, cancelled=cancelled)),
-            count,
-            is_local=True,
-        )
+        yield Workers(partial(pool.submit, play), count, is_local=True)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)

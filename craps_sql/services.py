@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from craps_sql import limits
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, quoted
-from craps_sql.game import engine, money, refusals
+from craps_sql.game import engine, money, refusals, tomlfile
 from craps_sql.game.players import PlayerSpec, check_money
 from craps_sql.game.rules import RulesLike, load_rules
 from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice
@@ -161,9 +161,10 @@ def _stake(
 ) -> Bet:
     book, wager = sitting.layout.book, seat.wagers[slot]
     mode = wager.mode if wager.stake else book.spots[slot].mode
+    working = encoding.WORKING[mode] if working is None else working
+    called_off = encoding.CALLED_OFF[mode] if called_off is None else called_off
     mode = encoding.mode_of(
-        encoding.WORKING[mode] if working is None else bool(working),
-        encoding.CALLED_OFF[mode] if called_off is None else bool(called_off),
+        tomlfile.flag(working, "working"), tomlfile.flag(called_off, "called_off")
     )
     if (stake, mode) != (wager.stake, wager.mode):
         reason = engine.place(book, sitting.table, seat, slot, stake, mode, sitting.ledger)

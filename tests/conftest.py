@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import pytest
 from sqlalchemy import create_engine, make_url, text
+from sqlalchemy.orm import Session
 
 from craps_sql import connect
 from craps_sql.cli.main import run_command
+from craps_sql.store.database import opened
 
 POSTGRES = os.environ.get("CRAPS_SQL_TEST_POSTGRES")
 
@@ -48,10 +50,17 @@ def db(target):
         yield session
 
 
-@pytest.fixture
-def memory():
-    """A session for tests of the game, to which the kind of database is nothing."""
+@pytest.fixture(scope="session")
+def _empty_database():
     with connect(":memory:") as session:
+        return session.connection().connection.serialize()
+
+
+@pytest.fixture
+def memory(_empty_database):
+    """A session for tests of the game, on a copy of a new database: quicker than migrating one."""
+    with opened(":memory:") as connection, Session(connection) as session:
+        connection.connection.deserialize(_empty_database)
         yield session
 
 

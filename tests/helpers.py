@@ -2,12 +2,21 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from sqlalchemy import text
 
+from craps_sql.game.strategy.source import Strategy
+
 ROOT = Path(__file__).parents[1]
 CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
+# The command line itself, but with small batches, so that a short run makes many commits.
+IN_SMALL_BATCHES = [
+    sys.executable,
+    "-c",
+    "from craps_sql import runs; runs.BATCH_ROLLS = 40; import craps_sql.__main__",
+]
 
 
 def faces(*totals):
@@ -15,14 +24,22 @@ def faces(*totals):
     return [t if isinstance(t, tuple) else (max(t - 6, 1), min(t - 1, 6)) for t in totals]
 
 
-def start(*arguments, **options):
+def start(*arguments, program=CRAPS_SQL, **options):
     """craps-sql as a process of its own."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*CRAPS_SQL, *map(str, arguments)], **{**pipes, **options})
+    return subprocess.Popen([*program, *map(str, arguments)], **{**pipes, **options})
 
 
 def query(db, sql, **parameters):
     return [tuple(row) for row in db.execute(text(sql), parameters)]
+
+
+def wait_for_rounds(db, process, rounds):
+    while (query(db, "SELECT MAX(rounds_played) FROM simulations")[0][0] or 0) < rounds:
+        assert process.poll() is None, process.communicate()
+        db.rollback()
+        time.sleep(0.002)
+    db.rollback()
 
 
 def rows_of(db, simulation_id):
@@ -40,3 +57,38 @@ def rows_of(db, simulation_id):
                       WHERE simulation_id = :id ORDER BY player_id""",
     }
     return {name: query(db, sql, id=simulation_id) for name, sql in queries.items()}
+
+
+def random_strategy(generator, count):
+    """A valid strategy of `count` rules, with every kind of action and reading among them."""
+    bets = ["pass line", "dont pass", "come", "dont come", "place n", "buy n", "lay 4", "hard 8"]
+    bets += ["field", "put n", "small", "fire", "repeater 4", "horn", "place point"]
+    tests = ["true", "point_on", "come_out", "point == n", "roll == n", "seven_out", "x > 1"]
+    tests += ["won('{}')", "not lost('{}')", "count('{}') < 1", "stake('{}') > 10", "net('{}') < 0"]
+    tests += [
+        "hits(n) in [1, 3]",
+        "shooter_rolls > 2",
+        "shooter_points",
+        "rounds % 2",
+        "profit > 0",
+    ]
+    actions = ['bet = "{}"'] * 4 + [
+        'bet = "{}"\namount = "5 + 5 * x"',
+        'bet = "lay n"\nworking = false',
+    ]
+    actions += [
+        'bet = ["pass odds", "come odds"]\namount = "max"',
+        'bet = "dont pass odds"\nmultiple = 3',
+    ]
+    actions += ['press = "{}"\nto = 25', 'regress = "{}"\nby = 5', 'take_down = "{}"']
+    actions += ['call_off = "{}"', 'call_on = "everything"', 'set = {{ x = "(x + 1) % 3" }}']
+    actions += ["set = {{ x = 0 }}", 'bet = "{}"\nset = {{ x = 2 }}']
+    text = f"fit_stakes = {generator.choice(['true', 'false'])}\n[memory]\nx = 0\n"
+    for _ in range(count):
+        when = generator.choice([" and ", " or "]).join(
+            generator.choice(tests).format(generator.choice(bets))
+            for _ in range(generator.randint(1, 2))
+        )
+        action = generator.choice(actions).format(generator.choice(bets))
+        text += f'[[rule]]\nfor = [5, 6]\nwhen = "{when}"\n{action}\n'
+    return Strategy("random.toml", text)

@@ -14,7 +14,6 @@ from craps_sql import (
     InvalidInput,
     add_player,
     change_bet,
-    connect,
     create_simulation,
     place_bet,
     roll_dice,
@@ -25,19 +24,6 @@ from craps_sql import (
 ALL_ROLLS = list(product(range(1, 7), repeat=2))
 WHOLE_DOLLARS = {"rounding": "dollar"}
 ON_WIN = {"vig": "on win"}
-
-
-@pytest.fixture(scope="module")
-def one_database():
-    with connect(":memory:") as session:
-        yield session
-
-
-@pytest.fixture
-def memory(one_database):
-    """Making a database takes longer than most of these tests, so they share one."""
-    yield one_database
-    one_database.rollback()
 
 
 class Game:

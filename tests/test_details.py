@@ -18,7 +18,7 @@ from craps_sql import (
     run_simulation,
     take_down,
 )
-from craps_sql.store import scanning
+from craps_sql.store import history
 
 # Rounds: W | W | L | 4 made | 6 missed || L | 4 missed || W | 9 is still on. || ends a hand.
 SCRIPT = [7, 11, 2, 4, 5, 4, 6, 8, 7, 12, 4, 7, 7, 9, 5]
@@ -156,7 +156,7 @@ def test_money_agrees_with_plain_sql_however_the_history_is_cut(db, monkeypatch)
     run_simulation(db, players, rounds=150, seed=5, rules="casino")
     run_simulation(db, players, rounds=5, seed=6, rules="casino")
     whole = report_details(db, 1)
-    monkeypatch.setattr(scanning, "ROWS_PER_STRETCH", 20)
+    monkeypatch.setattr(history, "ROWS_PER_STRETCH", 20)
     assert report_details(db, 1) == whole
     for player in whole.players:
         nets = """SELECT SUM(net_cents) FROM bet_history

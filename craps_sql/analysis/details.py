@@ -8,20 +8,18 @@ from fractions import Fraction
 import numpy as np
 from sqlalchemy.orm import Session
 
-from craps_sql import limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.edges import edge_of
 from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, judge_dice
-from craps_sql.analysis.report import exact_chances
+from craps_sql.analysis.report import exact_chances, game_counts
 from craps_sql.analysis.shapes import Series
 from craps_sql.analysis.summary import Interval, interval
 from craps_sql.analysis.tallies import MoneyTally, RollTally, Spell
-from craps_sql.errors import InvalidInput
 from craps_sql.game import dice
 from craps_sql.game.layout import Layout
 from craps_sql.game.money import to_dollars
 from craps_sql.game.state import Event
-from craps_sql.models import DiceRoll, Player, Simulation
+from craps_sql.models import DiceRoll, Player
 from craps_sql.store import catalog
 from craps_sql.store.history import History
 from craps_sql.store.scanning import scan
@@ -117,7 +115,7 @@ def report_details(
     with catalog.reading(db, simulation_id) as simulation:
         players = catalog.players_of(db, simulation.simulation_id)
         history = History(db, simulation, [player.player_id for player in players])
-        last = _last_game(simulation, games) or history.last_round()
+        last = max(game_counts(simulation, games), default=history.last_round())
         rolls = RollTally(history.layout)
         purses = {player: MoneyTally(player.starting_bankroll_cents, last) for player in players}
         with catalog.decoding(f"a row of simulation {simulation.simulation_id}"):
@@ -126,17 +124,6 @@ def report_details(
                 for player, purse in purses.items():
                     purse.add(decisions.compress(decisions["player_id"] == player.player_id))
         return _details(history, rolls, [_player(*each) for each in purses.items()])
-
-
-def _last_game(simulation: Simulation, games: Iterable[int] | int | None) -> int:
-    """Zero if no number of games is given."""
-    given, stored = [games] if isinstance(games, int) else games or (), simulation.rounds_played
-    sizes = [limits.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
-    if (last := max(sizes, default=0)) > stored:
-        raise InvalidInput(
-            f"simulation {simulation.simulation_id} has {stored:,} finished games, not {last:,}"
-        )
-    return last
 
 
 def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -> Details:

@@ -102,4 +102,6 @@ def _push_to_limit(chain: Chain, ticks: int) -> Endings:
         in_all = chain.moves + (chain.moves - before) * (ticks - tick)
         if chain.moves > limits.EXACT_MOVES // 20 and in_all > limits.EXACT_MOVES:
             chain.machinery.refuse(f"more than {limits.EXACT_MOVES:,} steps of work")
-    return chain.finish_in_families() + chain.finish(MOST_CUT_OFF * 0.9)
+    # A last round or hand, unlike a last roll, can go on until money has its say.
+    in_families = chain.finish_in_families() if chain.clock == Clock.ROLLS else Endings()
+    return in_families + chain.finish(MOST_CUT_OFF * 0.9)

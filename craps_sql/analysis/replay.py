@@ -13,7 +13,7 @@ from craps_sql.game import dice, engine
 from craps_sql.game.ledger import NO_ROW, BetRow
 from craps_sql.game.money import to_dollars
 from craps_sql.game.setup import seat_of
-from craps_sql.game.state import Event, Mode, Result, Throw
+from craps_sql.game.state import NO_SLOT, Event, Mode, Result, Throw
 from craps_sql.models import Player
 from craps_sql.store import catalog, encoding
 from craps_sql.store.history import History, Stretch
@@ -93,9 +93,8 @@ class _Teller:
         self.seats = range(len(players)) if only is None else range(only, only + 1)
         self.worth = [player.starting_bankroll_cents for player in players]
         self.on_table = [0] * len(players)
-        self.up: dict[
-            tuple[int, int], BetRow
-        ] = {}  # rows, by seat and the slot where each lies now
+        self.up: dict[tuple[int, int], BetRow] = {}  # by seat and the slot where each lies now
+        self.ids: dict[tuple[int, int], int] = {}  # of those rows
         self.events: list[Rolled | BetEvent] = []
 
     def start_at(self, first: int, end: int) -> None:
@@ -108,21 +107,23 @@ class _Teller:
             self.worth = [p.bankroll_cents - net for p, net in zip(self.players, nets, strict=True)]
             for bet in self.history.open_bets()[1]:
                 self.worth[bet["seat"]] += int(bet["stake"] + bet["vig"])
-        for row in map(BetRow._make, self.history.bets_carried_into(first).tolist()):
+        ids, bets = self.history.bets_carried_into(first)
+        for bet_id, row in zip(ids.tolist(), map(BetRow._make, bets.tolist()), strict=True):
             if row.seat in self.seats:
-                self._put(row, row.slot)
+                self._put(bet_id, row, row.slot)
 
     def tell(self, stretch: Stretch) -> Iterator[RoundStory]:
         placed, rolled = defaultdict(list), defaultdict(list)
         mine = (stretch.bets["seat"] >= self.seats.start) & (stretch.bets["seat"] < self.seats.stop)
-        for row in map(BetRow._make, stretch.bets[mine].tolist()):
-            placed[row.round, row.roll].append(row)
+        rows = map(BetRow._make, stretch.bets[mine].tolist())
+        for bet_id, row in zip(stretch.bet_ids[mine].tolist(), rows, strict=True):
+            placed[row.round, row.roll].append((bet_id, row))
         for round_no, shooter, roll in stretch.rolls[["round", "shooter", "dice"]].tolist():
             rolled[round_no].append((shooter, roll))
         rounds = stretch.round_nos.tolist(), stretch.points.tolist(), stretch.outcomes.tolist()
         for round_no, its_point, outcome in zip(*rounds, strict=True):
             self.events, point = [], 0
-            self._between_rolls((round_no, 0), placed, set())
+            self._between_rolls((round_no, 0), placed)
             for roll_no, (shooter, roll) in enumerate(rolled[round_no], 1):
                 throw = self.layout.throw(point, roll)
                 die1, die2 = dice.FACES[roll] if roll < dice.WITH_FACES else (None, None)
@@ -130,17 +131,16 @@ class _Teller:
                 self.events.append(
                     Rolled("roll", self.names[shooter], die1, die2, throw.total, call)
                 )
-                winners = self._settle((round_no, roll_no), point, throw)
-                self._between_rolls((round_no, roll_no), placed, winners)
+                self._settle((round_no, roll_no), point, throw)
+                self._between_rolls((round_no, roll_no), placed)
                 point = throw.next_point
             standings = [self._standing(seat) for seat in self.seats]
             yield RoundStory(
                 round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings
             )
 
-    def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> set[tuple[int, int]]:
-        """Tells what a roll did to each bet, and returns where the winners lay."""
-        winners = set()
+    def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> None:
+        """Tells what a roll did to each bet."""
         for (seat, slot), row in sorted(self.up.items()):
             outcome = self.layout.outcome(self.layout.book.spots[slot].state, throw)
             off = outcome.result != Result.OPEN and engine.is_off(row.mode, point)
@@ -149,54 +149,50 @@ class _Teller:
                 self._say(
                     "returned" if off else str(encoding.RESULTS[row.result]), row, slot, row.net
                 )
-                if row.result == Result.WIN:
-                    winners.add((seat, slot))
             elif off:
                 self._say("off", row, slot)
             elif outcome.slot not in (0, slot):
                 self.up[seat, outcome.slot] = self.up.pop((seat, slot))
+                self.ids[seat, outcome.slot] = self.ids.pop((seat, slot))
                 if not self.layout.bets[slot].kind.on_the_point:
                     self._say("travels", row, outcome.slot)
-        return winners
 
     def _between_rolls(
-        self,
-        now: tuple[int, int],
-        placed: dict[tuple[int, int], list[BetRow]],
-        winners: set[tuple[int, int]],
+        self, now: tuple[int, int], placed: dict[tuple[int, int], list[tuple[int, BetRow]]]
     ) -> None:
-        self._take_downs(now)
-        for row in placed.get(now, ()):
+        """A flat bet comes down last, since odds may have been put behind it first."""
+        self._take_downs(now, flat_bets=False)
+        for bet_id, row in placed.get(now, ()):
             slot, event = self.layout.book.spots[row.slot].origin, "bet"
-            if row.previous != NO_ROW and (row.seat, row.slot) in winners:
-                winners.remove((row.seat, row.slot))
-                event = "stays up"
-            elif row.previous != NO_ROW:
-                old = self.up.get((row.seat, row.slot))
-                if old and (old.settled_round, old.settled_roll, old.result) == (
-                    *now,
-                    Result.CHANGED,
-                ):
-                    slot = row.slot  # it had travelled already
-                self._remove(row.seat, slot)
-                event = "changed"
-            self._put(row, slot)
+            if row.previous != NO_ROW:
+                event = "stays up"  # unless the row that it follows is still on the table
+                for lies in row.slot, slot:
+                    if self.ids.get((row.seat, lies)) == row.previous:
+                        slot, event = lies, "changed"
+                        self._remove(row.seat, slot)
+            self._put(bet_id, row, slot)
             self._say(event, row, slot)
             if row.result == Result.TAKEN_DOWN:
-                self._take_downs(now)
+                self._take_downs(now, flat_bets=False)
+        self._take_downs(now, flat_bets=True)
 
-    def _take_downs(self, now: tuple[int, int]) -> None:
+    def _take_downs(self, now: tuple[int, int], flat_bets: bool) -> None:
         for (seat, slot), row in list(self.up.items()):
-            if row.result == Result.TAKEN_DOWN and (row.settled_round, row.settled_roll) == now:
+            if (
+                row.result == Result.TAKEN_DOWN
+                and (row.settled_round, row.settled_roll) == now
+                and (self.layout.book.spots[slot].odds != NO_SLOT) == flat_bets
+            ):
                 self._remove(seat, slot)
                 self._say("taken down", row, slot)
 
-    def _put(self, row: BetRow, slot: int) -> None:
-        self.up[row.seat, slot] = row
+    def _put(self, bet_id: int, row: BetRow, slot: int) -> None:
+        self.up[row.seat, slot], self.ids[row.seat, slot] = row, bet_id
         self.on_table[row.seat] += row.stake + row.vig
 
     def _remove(self, seat: int, slot: int) -> None:
         if row := self.up.pop((seat, slot), None):
+            del self.ids[seat, slot]
             self.on_table[seat] -= row.stake + row.vig
             self.worth[seat] += row.net
 

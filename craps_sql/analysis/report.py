@@ -14,6 +14,7 @@ from craps_sql.game import dice, tomlfile
 from craps_sql.game.layout import Layout
 from craps_sql.game.rules import BOX_NUMBERS
 from craps_sql.game.state import Event
+from craps_sql.models import Simulation
 from craps_sql.store import catalog
 
 # A common class handout's figures, which are not the true ones.
@@ -70,13 +71,7 @@ def probability_report(
     with catalog.reading(db, simulation_id) as simulation:
         layout, stored = catalog.layout_of(simulation), simulation.rounds_played
         chances = _actual(layout, actual)
-        given = [games] if isinstance(games, int) else games or ()
-        sizes = [limits.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
-        if sizes and max(sizes) > stored:
-            raise InvalidInput(
-                f"simulation {simulation.simulation_id} has {stored:,} finished games,"
-                f" not {max(sizes):,}"
-            )
+        sizes = game_counts(simulation, games)
         reports, counts, counted = {}, [0, 0, 0, 0], 0
         for size in sorted({*sizes} or {stored}):
             stretch = {
@@ -96,6 +91,19 @@ def probability_report(
             rules.describe(),
             [reports[size] for size in sizes or [stored]],
         )
+
+
+def game_counts(simulation: Simulation, games: Iterable[int] | int | None) -> list[int]:
+    """The numbers of games asked for, if that many are stored."""
+    if games is None:
+        return []
+    given, stored = games if isinstance(games, Iterable) else [games], simulation.rounds_played
+    sizes = [limits.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
+    if (most := max(sizes, default=0)) > stored:
+        raise InvalidInput(
+            f"simulation {simulation.simulation_id} has {stored:,} finished games, not {most:,}"
+        )
+    return sizes
 
 
 def exact_chances(layout: Layout) -> tuple[Fraction, ...]:

@@ -133,9 +133,12 @@ class _Totals:
         self.best = min(self.best, (-int(net.max()), first + int(net.argmax())))
         self.notes = notes if self.notes is None else self.notes + notes
 
-    def summary(self, name: str, count: int) -> StrategySummary:
+    def summary(self, name: str, count: int, most_rolls: int) -> StrategySummary:
         outcomes = Outcomes(
-            self.survived.all(), self.ruined.all(), self.ruin_time.all(), horizon=self.longest
+            self.survived.all(),
+            self.ruined.all(),
+            self.ruin_time.all(),
+            horizon=min(self.longest, most_rolls),
         )
         net, drawdown, notes = outcomes.net, self.drawdown.all(), self.notes or Notes()
         mean, variance = net.mean() / 100, net.variance() / 100**2
@@ -209,6 +212,9 @@ class Summariser:
             study.describe(),
             count,
             study.players[0].bankroll / 100,
-            [totals.summary(name, count) for name, totals in zip(names, self._totals, strict=True)],
+            [
+                totals.summary(name, count, study.stops.rolls)
+                for name, totals in zip(names, self._totals, strict=True)
+            ],
             differences,
         )

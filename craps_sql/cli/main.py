@@ -1,6 +1,7 @@
 """The `craps-sql` command."""
 
 import io
+import logging
 import sys
 
 import typer
@@ -64,6 +65,9 @@ def _fail(message: str, status: int) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
+    # Libraries log failures that we go on to report in a line, so only our own notices show.
+    logging.root.addHandler(logging.NullHandler())
+    logging.getLogger("craps_sql").addHandler(logging.StreamHandler())
     try:
         status = run_command(sys.argv[1:])
     except OSError as error:

@@ -1,5 +1,6 @@
 """The commands that read a stored simulation: report, replay and verify."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 from craps_sql.cli import output
 from craps_sql.cli.options import Db, Json, Plot, SimulationId, count, number, text
 from craps_sql.cli.output import plural
+from craps_sql.errors import InvalidInput
 
 if TYPE_CHECKING:
     from craps_sql.analysis.report import GamesReport
@@ -38,6 +40,8 @@ def report(
     from craps_sql.cli.detailing import detail_lines
     from craps_sql.store.database import connect
 
+    if games and re.search(r",\s*0\d", games):
+        raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
     sizes = None if games is None else [count(size) for size in games.split(",")]
     picture = None if plot is None else plots.check_target(plot)
     with connect(db, read_only=True) as session:

@@ -115,7 +115,8 @@ def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
         at += 1
     digest = 0
     for word in range(at):
-        digest = scramble(digest + keys[0, word])
+        digest += keys[0, word] * scramble(word + 1)
+    digest = scramble(scramble(digest))
     while True:
         place = digest & (len(chart.buckets) - 1)
         position = int(chart.buckets[place])
@@ -136,10 +137,15 @@ def scramble(bits: int) -> int:
 
 
 @kernel
+def has_room(chart: Chart) -> bool:
+    return bool(chart.size[0] + 1 < len(chart.keys))
+
+
+@kernel
 def _add(chart: Chart, place: int) -> int:
-    position = int(chart.size[0]) + 1
-    if position == len(chart.keys):
+    if not has_room(chart):
         return NOWHERE
+    position = int(chart.size[0]) + 1
     chart.size[0] = chart.buckets[place] = position
     for word in range(chart.keys.shape[1]):
         chart.keys[position, word] = chart.keys[0, word]

@@ -213,7 +213,8 @@ def _decide(
             _close(book, table, seat, slot, Result.PUSH, 0, ledger)
         return
     commission = wager.vig + outcome.wins * vig(book, spot, stake, False)
-    wager.net = payout(book, outcome, stake) - commission
+    # Vig on a win is never rounded to nothing, but cannot take more than lies on the table.
+    wager.net = max(payout(book, outcome, stake) - commission, -stake - wager.vig)
     seat.wagered += stake + wager.vig
     seat.won[spot.word] |= spot.bit * outcome.wins
     seat.lost[spot.word] |= spot.bit * outcome.loses

@@ -36,7 +36,8 @@ def explain(
         case Refusal.WRONG_TIME:
             message = _wrong_time(layout, table, slot, wager.stake > 0)
         case Refusal.NO_FLAT_BET:
-            where = "with a point" if bet.kind.on_the_point else f"on the {bet.number}"
+            means_the_point = bet.kind.on_the_point and table.point in (0, bet.number)
+            where = "with a point" if means_the_point else f"on the {bet.number}"
             message = f"{bet.name} need a {bet.kind.behind} bet {where}"
         case Refusal.UNDER_MINIMUM:
             message = f"{this} is under the table minimum of {show(spot.minimum)}"

@@ -16,7 +16,7 @@ from craps_sql.game import bets, money, tomlfile
 from craps_sql.game.kinds import ALWAYS, KINDS, POINTS, Kind, plain
 
 BOX_NUMBERS = (4, 5, 6, 8, 9, 10)
-NAMED = ("simplified", "casino", "crapless")
+NAMED = ("casino", "crapless", "simplified")
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,7 @@ class Rules:
         else:
             parts.append("don't pass wins on 12")
         if "pass odds" in self.pays:
-            multiples = [f"{float(self.odds[number]):g}" for number in (4, 5, 6)]
-            parts.append(
-                "-".join(multiples if len(set(multiples)) > 1 else multiples[:1]) + "x odds"
-            )
+            parts.append(self._odds_limit())
         else:
             parts.append("line bets only")
         if (self.table_min, self.table_max) != (1, limits.BET_CENTS):
@@ -63,6 +60,11 @@ class Rules:
         if self.chip > 1:
             parts.append("payouts rounded down to the dollar")
         return f"{self.name} ({', '.join(parts)})"
+
+    def _odds_limit(self) -> str:
+        if len(multiples := set(self.odds.values())) == 1:
+            return f"{float(multiples.pop()):g}x odds"
+        return "3-4-5x odds" if self.odds == _odds("3-4-5x", self.points, {}) else "odds by number"
 
 
 RulesLike = Rules | str | PathLike[str] | Mapping[str, Any]
@@ -140,8 +142,8 @@ _SETTINGS = (
 def _customise(table: Mapping[str, Any], name: str) -> Rules:
     given = tomlfile.settings(table, _SETTINGS)
     rules = _named(tomlfile.choice(given.pop("base", "casino"), "base", NAMED))
-    rules = replace(rules, name=limits.name(given.pop("name", name), "name"))
-    if given and rules.name.lower() in NAMED:
+    base, rules = rules.name, replace(rules, name=limits.name(given.pop("name", name), "name"))
+    if rules.name.lower() in NAMED and (given or rules.name.lower() != base):
         rules = replace(rules, name=f"{rules.name}, changed")
     for key, value in given.items():
         rules = replace(rules, **_setting(rules, key, value))
@@ -152,6 +154,8 @@ def _customise(table: Mapping[str, Any], name: str) -> Rules:
 
 def _setting(rules: Rules, key: str, value: Any) -> dict[str, Any]:
     """The fields of `Rules` that one key of a rules file changes."""
+    if key in ("odds", "vig", "vig_percent") and "pass odds" not in rules.pays:
+        raise InvalidInput(f"{key} has no meaning in simplified, which has only the line bets")
     match key:
         case "bar":
             if "don't pass line" not in rules.pays:
@@ -199,9 +203,13 @@ def _by_number(table: object, what: str, known: Iterable[int]) -> dict[int, Any]
     numbers = {str(number): number for number in known}
     found = {}
     for key, value in tomlfile.entries(table, what).items():
-        if key.replace("-", "") not in numbers:
+        faces = re.fullmatch(r"([1-6])-([1-6])", key)  # of a hop
+        digits = "".join(sorted(faces.groups())) if faces and "66" in numbers else key
+        if digits not in numbers:
             raise InvalidInput(f"{what} has no {quoted(key)}; choose from {', '.join(numbers)}")
-        found[numbers[key.replace("-", "")]] = value
+        if numbers[digits] in found:
+            raise InvalidInput(f"{what} has {quoted(key)} twice")
+        found[numbers[digits]] = value
     return found
 
 

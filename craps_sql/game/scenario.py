@@ -9,6 +9,7 @@ from craps_sql.errors import InvalidInput
 from craps_sql.game import money, tomlfile
 from craps_sql.game.players import Entrant, check_entrant
 from craps_sql.game.rules import load_rules
+from craps_sql.game.setup import choose_dice
 
 _STOP_RULES = ("stop_loss", "win_goal")
 _KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
@@ -27,6 +28,8 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
                 raise InvalidInput(f"{key} must be text in quotes")
         if "rounds" in given:
             limits.whole_number(given["rounds"], "rounds", limits.ROUNDS)
+        if given.keys() & {"seed", "rng"}:
+            choose_dice(None, given.get("seed"), given.get("rng"))
         if "dice" in given:
             given["dice"] = path.parent / given["dice"]
         if "player" in given:

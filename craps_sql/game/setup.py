@@ -70,7 +70,9 @@ def check_names(names: Sequence[str]) -> None:
 def seat_of(name: str, names: Sequence[str]) -> int:
     folded = [other.casefold() for other in names]
     if (wanted := str(name).strip().casefold()) not in folded:
-        raise InvalidInput(f"there is no player named {quoted(name)}; {suggestion(wanted, names)}")
+        raise InvalidInput(
+            f"there is no player named {quoted(name)}; {suggestion(str(name), names)}"
+        )
     return folded.index(wanted)
 
 

@@ -1,7 +1,7 @@
 """Trials: one player alone at the table, from the first roll to an ending, many times over."""
 
 from craps_sql.game import dice, engine
-from craps_sql.game.chart import NOWHERE, Chart, locate, measure_step, open_water, restore
+from craps_sql.game.chart import NOWHERE, Chart, has_room, locate, measure_step, open_water, restore
 from craps_sql.game.kernel import kernel, unsigned
 from craps_sql.game.ledger import Records, integers
 from craps_sql.game.play import step, take_turn
@@ -65,6 +65,8 @@ def _play_by_chart(
         way = position * chart.kinds + chart.kind_of_roll[rolls[at]]
         usual = measure_step(book, table, seat, plan, int(rolls[at]), chart.moves[0])
         usual &= seat.ending == Ending.PLAYING
+        # Once off a full chart, play is unlikely to find it again before a 7 clears the table.
+        usual &= position != NOWHERE or has_room(chart) or table.last_total == 7
         arrival = locate(chart, table, seat, plan) if usual else NOWHERE
         if position != NOWHERE and arrival != NOWHERE:
             chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]

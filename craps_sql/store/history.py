@@ -19,6 +19,9 @@ from craps_sql.store import catalog, encoding
 from craps_sql.store.columns import Numbers
 
 ROWS_PER_STRETCH = 2**16
+ROLL_CODE = func.coalesce(  # as in game/dice.py
+    DiceRoll.die1 * 6 + DiceRoll.die2 - 7, DiceRoll.called_total + (dice.WITH_FACES - 2)
+)
 
 
 @dataclass(frozen=True)
@@ -38,42 +41,58 @@ class Stretch:
     is_last: bool
 
 
+@dataclass
+class Spans:
+    """Ranges of rounds, sized so that each holds about `ROWS_PER_STRETCH` rows."""
+
+    first: int
+    last: int
+    rows: int = 0  # in the latest range, as its reader found
+
+    def __iter__(self) -> Iterator[tuple[ColumnElement[bool], int]]:
+        """Each as a condition, and its last round."""
+        first, size = self.first, 64
+        while first <= self.last:
+            end = min(first + size - 1, self.last)
+            yield Round.round_no.between(first, end), end
+            first, size = end + 1, max(1, min(4 * size, size * ROWS_PER_STRETCH // (self.rows + 1)))
+
+
 class History:
     def __init__(self, db: Session, simulation: Simulation, player_ids: list[int]) -> None:
         self.db, self.simulation, self.player_ids = db, simulation, player_ids
         self.layout = catalog.layout_of(simulation)
-        self._mine = Round.simulation_id == simulation.simulation_id
+        self.mine = Round.simulation_id == simulation.simulation_id
 
     def last_round(self) -> int:
         """Finished or not."""
-        return self.db.scalar(select(func.max(Round.round_no)).where(self._mine)) or 0
+        return self.db.scalar(select(func.max(Round.round_no)).where(self.mine)) or 0
 
     def stretches(self, first: int = 1, last: int | None = None) -> Iterator[Stretch]:
-        last, size = self.last_round() if last is None else last, 64
-        while first <= last:
-            end = min(first + size - 1, last)
-            stretch = self._stretch(Round.round_no.between(first, end), end == last)
+        spans = Spans(first, self.last_round() if last is None else last)
+        for which, end in spans:
+            stretch = self._stretch(which, end == spans.last)
+            spans.rows = max(len(stretch.rolls), len(stretch.bets))
             yield stretch
-            rows = max(len(stretch.rolls), len(stretch.bets), 1)
-            first, size = end + 1, max(1, min(4 * size, size * ROWS_PER_STRETCH // rows))
 
     def open_bets(self) -> tuple[Numbers, Records]:
         return self._bets(Bet.bet_result.is_(None), Bet.player_id.in_(self.player_ids))
 
-    def bets_carried_into(self, round_no: int) -> Records:
+    def bets_carried_into(self, round_no: int) -> tuple[Numbers, Records]:
         """Those placed in an earlier round and still on the table when this one began."""
         since = round_no - self.simulation.longest_bet_rounds
         placed = Round.round_no.between(since, round_no - 1)
-        _, settled = self._bets(self._mine, placed, Bet.settled_round_no >= round_no)
-        _, still_open = self.open_bets()
-        return np.concatenate([settled, still_open[still_open["round"] < round_no]])
+        ids, settled = self._bets(self.mine, placed, Bet.settled_round_no >= round_no)
+        open_ids, still_open = self.open_bets()
+        old = still_open["round"] < round_no
+        return np.concatenate([ids, open_ids[old]]), np.concatenate([settled, still_open[old]])
 
     def net_by_seat(self, first: int, last: int) -> list[int]:
         """What each player won or lost on the bets settled in these rounds."""
         query = (
             select(Bet.player_id, func.sum(Bet.net_cents))
             .join(Round)
-            .where(self._mine, Bet.settled_round_no.between(first, last))
+            .where(self.mine, Bet.settled_round_no.between(first, last))
             .where(Round.round_no.between(first - self.simulation.longest_bet_rounds, last))
             .group_by(Bet.player_id)
         )
@@ -83,20 +102,16 @@ class History:
     def _stretch(self, which: ColumnElement[bool], is_last: bool) -> Stretch:
         outcome = _code(Round.outcome, encoding.RESULTS)
         wanted = {"id": Round.round_no, "point": _or(Round.point, 0), "outcome": outcome}
-        rounds = self.columns(wanted, Round.__table__, self._mine, which)
-        rolls, bets = self._rolls(which), self._bets(self._mine, which)
+        rounds = self.columns(wanted, Round.__table__, self.mine, which)
+        rolls, bets = self._rolls(which), self._bets(self.mine, which)
         return Stretch(rounds["id"], rounds["point"], rounds["outcome"], *rolls, *bets, is_last)
 
     def _rolls(self, which: ColumnElement[bool]) -> tuple[Numbers, Records]:
-        code = func.coalesce(
-            DiceRoll.die1 * _n(6) + DiceRoll.die2 - _n(7),
-            DiceRoll.called_total + _n(dice.WITH_FACES - 2),
-        )
         wanted = {"id": DiceRoll.roll_id, "round": Round.round_no, "roll": DiceRoll.roll_no}
         found = self.columns(
-            {**wanted, "shooter": DiceRoll.shooter_id, "dice": code},
+            {**wanted, "shooter": DiceRoll.shooter_id, "dice": ROLL_CODE},
             Round.__table__.join(DiceRoll.__table__),
-            self._mine,
+            self.mine,
             which,
         )
         ids, rolls = found.pop("id"), np.zeros(len(found["dice"]), ROLL)
@@ -169,12 +184,8 @@ class History:
     def columns(
         self, wanted: Mapping[str, Any], source: Any, *where: ColumnElement[bool]
     ) -> dict[str, Numbers]:
-        """Whole-number columns in order of "id". As one text each, they skip Python's row objects."""
-        needs_cast = self.db.connection().dialect.name != "sqlite"
-        lists = [
-            func.aggregate_strings(cast(column, Text) if needs_cast else column, ",")
-            for column in wanted.values()
-        ]
+        """Whole-number columns in order of the first. As one text each, they read faster."""
+        lists = [func.aggregate_strings(cast(column, Text), ",") for column in wanted.values()]
         texts = self.db.connection().execute(select(*lists).select_from(source).where(*where)).one()
         with catalog.decoding(f"a row of simulation {self.simulation.simulation_id}"):
             columns = np.array([np.fromstring(text or "", np.int64, sep=",") for text in texts])

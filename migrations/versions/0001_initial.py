@@ -43,30 +43,30 @@ SELECT h.simulation_id, h.round_no, h.player_id, p.player_name,
        CAST(p.starting_bankroll_cents + h.profit - h.on_table AS BIGINT) AS bankroll_cents,
        CAST(h.on_table AS BIGINT) AS on_table_cents, CAST(h.net AS BIGINT) AS net_cents
 FROM (
-    SELECT simulation_id, player_id, round_no, SUM(net) AS net,
-           SUM(SUM(net)) OVER so_far AS profit, SUM(SUM(staked)) OVER so_far AS on_table
+    SELECT simulation_id, player_id, round_no, finished,
+           SUM(net) OVER (so_far RANGE CURRENT ROW) AS net,
+           SUM(net) OVER so_far AS profit, SUM(staked) OVER so_far AS on_table
     FROM (
-        SELECT r.simulation_id, p.player_id, r.round_no, r.outcome, 0 AS net, 0 AS staked
+        -- A mark for each player in each round, then each bet, then each that outlived its round.
+        SELECT r.simulation_id, p.player_id, r.round_no, r.outcome IS NOT NULL AS finished,
+               0 AS net, 0 AS staked
         FROM rounds AS r JOIN players AS p ON p.simulation_id = r.simulation_id
         UNION ALL
-        SELECT r.simulation_id, b.player_id, r.round_no, r.outcome,
+        SELECT r.simulation_id, b.player_id, r.round_no, FALSE,
                CASE WHEN b.settled_round_no = r.round_no THEN b.net_cents ELSE 0 END,
                CASE WHEN b.settled_round_no = r.round_no THEN 0
                     ELSE b.bet_amount_cents + b.vig_cents END
         FROM rounds AS r JOIN bets AS b ON b.round_id = r.round_id
         UNION ALL
-        SELECT r.simulation_id, b.player_id, s.round_no, s.outcome,
+        SELECT r.simulation_id, b.player_id, b.settled_round_no, FALSE,
                b.net_cents, -b.bet_amount_cents - b.vig_cents
         FROM rounds AS r JOIN bets AS b ON b.round_id = r.round_id
-        JOIN rounds AS s ON s.simulation_id = r.simulation_id AND s.round_no = b.settled_round_no
         WHERE b.settled_round_no > r.round_no
     ) AS entries
-    WHERE outcome IS NOT NULL
-    GROUP BY simulation_id, player_id, round_no
-    WINDOW so_far AS (
-        PARTITION BY simulation_id, player_id ORDER BY round_no ROWS UNBOUNDED PRECEDING)
+    WINDOW so_far AS (PARTITION BY simulation_id, player_id ORDER BY round_no)
 ) AS h
-JOIN players AS p ON p.player_id = h.player_id""",
+JOIN players AS p ON p.player_id = h.player_id
+WHERE h.finished""",
     "probability_report": """
 SELECT simulation_id, games, win_first_roll, lose_first_roll,
        total_win, games - total_win AS total_lose,

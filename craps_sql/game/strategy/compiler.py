@@ -27,6 +27,7 @@ from craps_sql.game.strategy.plan import (
 from craps_sql.game.strategy.source import Rule, Strategy, read_script
 
 Code = tuple[Instruction, ...]
+_TOO_LONG = "the strategy is too long once its lists are written out"
 _ON_ONE_SLOT = (Op.BET, Op.BET_MOST, Op.PRESS, Op.REGRESS)
 _ON_SLOT_SETS = (Op.STAKE, Op.COUNT, Op.WON, Op.LOST, Op.NET, Op.TAKE_DOWN, Op.CALL)
 
@@ -44,6 +45,7 @@ class _Compiler:
         self.layout, self.seat, self.unit = layout, seat, unit
         self.spots = layout.book.spots
         self.constants: dict[float, int] = {}
+        self.written_out = 0  # rules, counting one for each number and bet in their lists
 
     def plan(self) -> Plan:
         self._fit_unit_to_main_bet()
@@ -54,12 +56,7 @@ class _Compiler:
         pieces: list[tuple[Code, list[int]]] = []
         for index, rule in enumerate(self.script.rules):
             with tomlfile.located(f"rule {index + 1}"):
-                for piece in self._pieces(index, rule):
-                    pieces.append(piece)
-                    if len(pieces) > 8 * limits.STRATEGY_RULES:
-                        raise StrategyError(
-                            "the strategy is too long once its lists are written out"
-                        )
+                pieces += self._pieces(index, rule)
         # When there are more pieces than bits, neighbours share one and wake together.
         share = -(-len(pieces) // WORD_BITS) or 1
         for bit, first in enumerate(range(0, len(pieces), share)):
@@ -127,6 +124,9 @@ class _Compiler:
         """Each distinct form of a rule, with the positions of the puck at which it applies."""
         points = self.layout.rules.points
         numbers = [None] if rule.numbers is None else rule.numbers or points
+        self.written_out += len(numbers) * max(len(rule.bets), 1)
+        if self.written_out > limits.STRATEGY_RULES_WRITTEN_OUT:
+            raise StrategyError(_TOO_LONG)
         for n, name in product(numbers, rule.bets or [""]):
             forms: dict[tuple[int, Code], list[int]] = {}
             for point in (0, *points):
@@ -251,8 +251,9 @@ class _Compiler:
                 plan.code += (*code, Instruction(Op.END))
             plan.live[point] |= 1 << bit
             plan.starts[point * WORD_BITS + bit] = starts[code]
+        plan.shifting |= (len(starts) > 1) << bit
         if len(plan.code) > INSTRUCTIONS:
-            raise StrategyError("the strategy is too long once its lists are written out")
+            raise StrategyError(_TOO_LONG)
         steps = [step for code, _ in pieces for step in code]
         for step in steps:
             for slot in self._slots_used(step):

@@ -16,7 +16,8 @@ LARGEST = limits.BANKROLL_CENTS / 10
 @kernel
 def follow(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
     """Runs, in order, the pieces that apply and are awake."""
-    later = plan.live[table.point]
+    seat.awake |= plan.shifting * (table.point != plan.last_point)
+    later, plan.last_point = plan.live[table.point], table.point
     while seat.awake & later:
         piece = lowest_bit(seat.awake & later)
         bit = 1 << piece

@@ -96,6 +96,8 @@ class Plan:
     # The pieces that apply at each point, and where they start: at point * WORD_BITS + piece.
     live: Annotated[list[int], 13] = field(default_factory=lambda: [0] * 13)
     steady: int = 0  # pieces that a second run straight after the first could not change
+    shifting: int = 0  # bits shared by pieces for different points, which wake when the puck moves
+    last_point: Index = 0
     fault_rule: Index = 0
     rules: Index = 0
     memories: Index = 0

@@ -27,6 +27,9 @@ def engine(url: URL, create: bool) -> Engine:
     if not create and not Path(path).exists():
         raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
 
+    if path != ":memory:":
+        path = str(Path(path).absolute())  # or some builds would take "file:..." for a URI
+
     def open_file() -> sqlite3.Connection:
         # The driver begins a transaction only at the first write, and takes the write lock then.
         # A transaction that had read first could not wait for that lock.

@@ -1,0 +1,103 @@
+"""Sampled and exact comparisons."""
+
+import json
+from pathlib import Path
+
+import craps_sql as craps
+from benchmarks import peer
+from benchmarks.measuring import (
+    afresh,
+    at_least,
+    at_most,
+    best,
+    craps_sql,
+    seconds,
+    time_ratio,
+)
+
+AMPLE = 1_000_000
+COVER = Path(__file__).with_name("cover.toml")
+
+
+def _rate(strategy, bankroll=AMPLE, workers=1, lasting=10, rolls=200):
+    """Rolls a second of a whole process, with enough trials to last about that many seconds."""
+    command = f"compare {strategy} --bankroll {bankroll} --rolls {rolls}"
+    command += f" --workers {workers} --seed 1 --json"
+    trials = 10**8 // rolls
+    while (done := afresh(f"{command} --trials {trials}")).seconds < 0.8 * lasting:
+        trials = int(trials * lasting / max(done.seconds - 0.8, 0.2))
+    return json.loads(done.output)["strategies"][0]["rolls"] / done.seconds
+
+
+def _against(measure, ours, theirs, target):
+    rates = " against ".join(f"{r / 1e6:.3g} M" if r > 1e6 else f"{r:,.0f}" for r in (ours, theirs))
+    return at_least(measure, f"{rates} rolls/s", ours / theirs, target)
+
+
+def trials():
+    """Trials of 200 rolls, on one worker"""
+    rates = {name: _rate(name) for name in peer.STRATEGIES}
+    for name, ours in rates.items():
+        target = 1000 if name == "pass" else 1200
+        yield _against(
+            f"`{name}`, against crapssim", ours, peer.rolls_a_second(name, AMPLE), target
+        )
+    for name in list(peer.STRATEGIES)[1:]:
+        yield _against(
+            f"`{name}` with $300, against crapssim",
+            _rate(name, 300),
+            peer.rolls_a_second(name, 300),
+            1200,
+        )
+    yield _against(
+        "30 rules that cover the table, against `pass`", _rate(COVER), rates["pass"], 0.1
+    )
+    Path("side.toml").write_text(
+        COVER.read_text() + '[[rule]]\nbet = ["fire", "small", "tall", "all"]'
+    )
+    yield _against(
+        "The same with four side bets, against `pass`", _rate("side.toml"), rates["pass"], 0.1
+    )
+    slowest, name = min(
+        (_rate(name, lasting=4), name) for name in craps.strategies() if name not in rates
+    )
+    yield _against(
+        f"The slowest other built-in, `{name}`, against `pass`", slowest, rates["pass"], 0.1
+    )
+
+    for measure, options in (
+        ("`pass`", {"strategy": "pass"}),
+        ("`three-point-molly` with $300", {"strategy": "three-point-molly", "bankroll": 300}),
+        ("`pass`, 2,000 rolls a trial", {"strategy": "pass", "rolls": 2000}),
+        ("the 30 rules", {"strategy": COVER}),
+    ):
+        two, one = (_rate(**options, workers=workers, lasting=20 / workers) for workers in (2, 1))
+        yield _against(f"Two workers against one: {measure}", two, one, 1.7)
+
+    def pass_line(turn):
+        turn.bet("pass line", 10)
+
+    with craps.connect("craps.db") as db:
+        took = seconds(craps.compare, db, pass_line, trials=4000, bankroll=AMPLE)
+    yield _against(
+        "A Python function, against crapssim",
+        4000 * 200 / took,
+        peer.rolls_a_second("pass", AMPLE),
+        1,
+    )
+    four = afresh(f"compare {' '.join(peer.STRATEGIES)} --trials 1000000")
+    yield at_most(
+        "Memory for 1,000,000 trials of four",
+        f"in {four.seconds:.3g} s",
+        four.megabytes,
+        500,
+        " MB",
+    )
+
+
+def exact():
+    """Exact answers for $300, a $10 unit and 200 rolls"""
+    for name in "pass", "pass-odds", "iron-cross", "martingale", "three-point-molly":
+        solved = best(craps_sql, f"compare {name} --exact").seconds
+        sampled = best(afresh, f"compare {name} --trials 2000000").seconds
+        yield time_ratio(f"`{name}`, against 2,000,000 trials on all cores", solved, sampled, 1)

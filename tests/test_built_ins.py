@@ -1,0 +1,125 @@
+"""Each built-in strategy on scripted dice, with $1,000 and a $10 unit unless given."""
+
+import pytest
+from helpers import faces, query
+
+from craps_sql import run_simulation, strategies, verify
+
+W, L = 7, 2  # a pass line bet wins or loses at once
+
+SYSTEMS = {
+    "pass": ([7, 4, 4, 2, 5, 7, 11], 10 + 10 - 10 - 10 + 10),
+    "dont-pass": ([12, 2, 4, 7, 11], 0 + 10 + 10 - 10),
+    "pass-odds": ([4, 4, 5, 7, 6, 6], (10 + 60) - (10 + 40) + (10 + 60)),
+    "dont-pass-odds": ([4, 7, 6, 6], (10 + 30) - (10 + 60)),
+    "field": ([2, 3, 7, 12], 20 + 10 - 10 + 20),
+    "place-6-8": ([4, 6, 8, 7], 14 + 14 - 24),
+    "inside": ([4, 5, 6, 7], 14 + 14 - 44),
+    # On the 6: the 5, the field, then the point. On the 8, that place bet is down for the 7.
+    "iron-cross": ([6, 5, 9, 6, 8, 7], (28 - 10) + 10 + (10 + 24 - 10) - (10 + 20 + 20 + 24 + 10)),
+    # No third come bet goes to the 9. The one that replaces the 5 wins on the 7.
+    "three-point-molly": ([4, 5, 6, 9, 5, 7], (10 + 60) + 10 - (10 + 50) - (10 + 30)),
+    "three-point-dolly": ([4, 5, 6, 9, 7], (10 + 30) + (10 + 40) + (10 + 50)),
+    # $24 on the 6, then $10 on the 5; the second 6 finds nothing up.
+    "hammerlock": ([4, 6, 5, 6, 7], 28 + 14 + (-10 + 10 + 30)),
+    "press-and-regress": ([4, 6, 6, 8, 7, 4, 8, 7], 14 + 28 + 14 - (12 + 24) + 14 - (12 + 24)),
+}
+PROGRESSIONS = {
+    "martingale": ([L, L, L, W, W], [10, 20, 40, 80, 10]),
+    "paroli": ([W, W, W, W, L, W], [10, 20, 40, 10, 20, 10]),
+    "fibonacci": (
+        [L] * 5 + [W, W, W, L, L, L, W, L],
+        [10, 10, 20, 30, 50, 80, 30, 10, 10, 10, 20, 30, 10],
+    ),
+    "dalembert": ([L, L, W, W, W, W], [10, 20, 30, 20, 10, 10]),
+    "1-3-2-6": ([W, W, W, W, W, L, W], [10, 30, 20, 60, 10, 30, 10]),
+    "oscars-grind": ([L, L, L, W, W, W, W], [10, 10, 10, 10, 20, 10, 10]),
+}
+
+
+def play(db, strategy, totals, unit=10, bankroll=1000, rules="casino"):
+    result = run_simulation(
+        db, [("Ann", bankroll, strategy, unit)], rules=rules, dice=faces(*totals)
+    )
+    assert verify(db)
+    return result.players[0]
+
+
+def stakes(db, where="bet_result IN ('win', 'lose', 'push')"):
+    return [
+        cents / 100
+        for (cents,) in query(
+            db, f"SELECT bet_amount_cents FROM bets WHERE {where} ORDER BY bet_id"
+        )
+    ]
+
+
+def test_every_built_in_has_a_script():
+    assert strategies().keys() == SYSTEMS.keys() | PROGRESSIONS.keys()
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_a_system_wins_what_the_rules_say(memory, name):
+    totals, net = SYSTEMS[name]
+    player = play(memory, name, totals)
+    assert (player.net, player.refused, player.rules_never_fired) == (net, [], [])
+
+
+@pytest.mark.parametrize("name", PROGRESSIONS)
+def test_a_progression_stakes_its_sequence(memory, name):
+    totals, expected = PROGRESSIONS[name]
+    play(memory, name, totals)
+    assert stakes(memory) == expected
+
+
+@pytest.mark.parametrize(
+    ("strategy", "totals", "expected"),
+    [
+        ("martingale@field", [7, 5, 3, 7], [10, 20, 40, 10]),
+        ("martingale", [2, 4, 5, 6, 7, 7], [10, 20, 40]),  # rolls that decide nothing
+        ("martingale@don't pass", [7, 12, 7, 2], [10, 20, 20, 40]),  # a push decides nothing
+        ("martingale@place 6", [4, 7, 7, 4, 7, 4, 6, 6], [12, 24, 48, 12]),  # off for the second 7
+        ("martingale@come", [4, 5, 6, 7, 4, 2, 11], [10, 20, 40]),  # one come bet at a time
+        ("paroli@hard 8", [4, (4, 4), (4, 4), 8], [10, 20, 40]),
+    ],
+)
+def test_a_progression_moves_only_when_its_own_bet_is_decided(memory, strategy, totals, expected):
+    play(memory, strategy, totals)
+    assert stakes(memory) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "totals", "expected"),
+    [
+        ("martingale", [L] * 4 + [W, W], [10, 20, 30, 30, 30, 10]),
+        ("dalembert", [L] * 5 + [W, W], [10, 20, 30, 30, 30, 30, 20]),
+        ("fibonacci", [L] * 6 + [W, W], [10, 10, 20, 30, 30, 30, 30, 10]),
+        ("paroli", [W] * 4, [10, 20, 30, 10]),
+    ],
+)
+def test_a_progression_stops_rising_at_the_table_maximum(memory, name, totals, expected):
+    assert play(memory, name, totals, rules={"table_max": 30}).refused == []
+    assert stakes(memory) == expected
+
+
+@pytest.mark.parametrize(
+    ("unit", "limit", "stake"), [(15, 5000, 18), (20, 5000, 24), (100, 100, 96)]
+)
+def test_stakes_round_up_to_pay_evenly_within_the_limits(memory, unit, limit, stake):
+    play(memory, "place-6-8", [4, 4], unit, rules={"table_max": limit})
+    assert stakes(memory, "bet_number = 6") == [stake]
+
+
+@pytest.mark.parametrize(
+    ("point", "bankroll", "odds"), [(4, 27, [17]), (5, 27, [16]), (6, 27, [15]), (6, 14, [])]
+)
+def test_the_most_odds_shrink_to_what_the_player_can_pay(memory, point, bankroll, odds):
+    play(memory, "pass-odds", [point, 7], bankroll=bankroll)
+    assert stakes(memory, "bet_type = 'pass odds'") == odds
+
+
+def test_a_printed_built_in_is_an_ordinary_file(command, tmp_path):
+    assert all(name in command("strategies").out for name in strategies())
+    (tmp_path / "mine.toml").write_text(command("strategies", "iron-cross").out)
+    result = command("compare", "iron-cross", "mine.toml", "--trials", 5, "--json").json()
+    assert result["differences"][0]["ci"] == [0, 0]

@@ -1,0 +1,103 @@
+"""A real scheduler and two worker processes, on loopback."""
+
+import os
+import signal
+import socket
+from concurrent.futures import Future
+from pathlib import Path
+
+import pytest
+from helpers import query
+
+from craps_sql import Pace, compare, executors
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.xdist_group("dask")
+
+OPTIONS = {"strategies": ["pass-odds", "martingale"], "trials": 120, "rolls": 50, "seed": 3}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as started:
+        yield started
+
+
+@pytest.fixture
+def client(cluster):
+    with distributed.Client(cluster, set_as_default=False) as connected:
+        connected.wait_for_workers(2)
+        yield connected
+
+
+def trials(db, result):
+    where = f"comparison_id = {result.comparison_id}"
+    return [row[1:] for row in query(db, f"SELECT * FROM trials WHERE {where} ORDER BY 2, 3")]
+
+
+def test_a_cluster_gives_the_rows_of_a_local_run(memory, cluster):
+    local = compare(memory, **OPTIONS)
+    remote = compare(
+        memory, scheduler=cluster.scheduler_address, pace=Pace(batch_size=7), **OPTIONS
+    )
+    assert trials(memory, remote) == trials(memory, local)
+
+
+def test_a_function_travels_to_the_workers(memory, cluster):
+    def field(turn):
+        turn.bet("field", 10)
+
+    result = compare(memory, [field, "field"], trials=5, scheduler=cluster.scheduler_address)
+    assert result.differences[0].ci == (0, 0)
+
+
+def test_a_worker_with_another_version_is_named(command, cluster, monkeypatch):
+    monkeypatch.setattr(executors, "__version__", "9.9")
+    line = command("compare", "pass", "--scheduler", cluster.scheduler_address).refusal()
+    assert "worker tcp://127.0.0.1" in line
+    assert "but this is 9.9" in line
+    assert not Path("craps.db").exists()
+
+
+def test_a_strategys_fault_comes_back_as_one_line(command, cluster):
+    Path("bad.toml").write_text('[[rule]]\nbet = "field"\namount = "1 / point"')
+    said = command("compare", "bad.toml", "--trials=2", "--scheduler", cluster.scheduler_address)
+    assert "bad.toml: rule 1: division by zero" in said.refusal()
+
+
+def test_killing_a_worker_loses_and_repeats_no_trial(memory, cluster, client):
+    victims = [min(client.run(os.getpid).values())]
+
+    def kill(progress):
+        if progress.done > 20 and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    pace = Pace(batch_size=5, progress=kill)
+    remote = compare(memory, scheduler=cluster.scheduler_address, pace=pace, **OPTIONS)
+    assert not victims
+    assert trials(memory, remote) == trials(memory, compare(memory, **OPTIONS))
+
+
+def test_an_unreachable_scheduler_gets_one_line(command, monkeypatch):
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert (
+            f"cannot reach the Dask scheduler at '{address}'"
+            in command("compare", "pass", "--scheduler", address).refusal()
+        )
+
+
+def test_only_a_few_batches_are_in_flight():
+    submitted = []
+
+    def submit(number):
+        submitted.append(number)
+        (future := Future()).set_result(number)
+        return future
+
+    batches = executors.Workers(submit, 2, is_local=False).map((n,) for n in range(100))
+    assert max(len(submitted) - done for done in batches) <= 6
+    assert submitted == list(range(100))

@@ -1,0 +1,224 @@
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+from helpers import faces, query, rows_of
+
+from craps_sql import (
+    BetRefused,
+    InsufficientFunds,
+    InvalidInput,
+    NotFound,
+    OutOfDice,
+    add_player,
+    connect,
+    create_simulation,
+    place_bet,
+    resolve_game,
+    roll_dice,
+    take_down,
+    verify,
+)
+
+
+def seat(db, *totals, bankroll=100, **options):
+    simulation = create_simulation(db, dice=faces(*totals), **options)
+    return add_player(db, simulation.simulation_id, "Mary", bankroll)
+
+
+@pytest.mark.parametrize(
+    ("totals", "bankrolls"),
+    [
+        ([11], [110, 90, 80]),
+        ([8, 6, 8], [110, 90, 80]),
+        ([12], [90, 110, 120]),
+        ([8, 7], [90, 110, 120]),
+    ],
+)
+def test_a_single_round_pays_each_player(db, totals, bankrolls):
+    mary = seat(db, *totals)
+    don, charlie = (add_player(db, mary.simulation_id, name, 100) for name in ("Don", "Charlie"))
+    place_bet(db, mary.player_id, "pass line", 10)
+    place_bet(db, don.player_id, "don't pass line", 10)
+    place_bet(db, charlie.player_id, "don't pass line", 20)
+    assert roll_dice(db, mary.player_id).total == totals[0]
+    game = resolve_game(db, mary.player_id)
+    assert [roll.total for roll in game.rolls] == totals
+    assert [player.bankroll for player in (mary, don, charlie)] == bankrolls
+    assert verify(db)
+
+
+def test_a_stake_leaves_the_bankroll_at_once_and_the_row_follows_the_bet(db):
+    mary = seat(db, 4, 7)
+    bet = place_bet(db, mary.player_id, "pass line", "12.34")
+    assert (mary.bankroll, bet.bet_amount, bet.bet_result) == (
+        Decimal("87.66"),
+        Decimal("12.34"),
+        None,
+    )
+    game = resolve_game(db, mary.player_id)
+    assert (game.round_no, game.point, game.outcome) == (1, 4, "lose")
+    assert (bet.bet_result, bet.net_cents, bet.placed_roll_no, bet.settled_roll_no) == (
+        "lose",
+        -1234,
+        0,
+        2,
+    )
+
+
+def test_a_bet_is_paid_once_however_much_history_there_is(db):
+    mary = seat(db, *[7] * 5)
+    for round_no in range(1, 6):
+        place_bet(db, mary.player_id, "pass line", 10)
+        roll_dice(db, mary.player_id)
+        assert [resolve_game(db, mary.player_id).round_no for _ in range(3)] == [round_no] * 3
+        assert mary.bankroll == 100 + 10 * round_no
+
+
+def test_a_winner_that_stays_up_is_no_reason_to_roll_again(db):
+    mary = seat(db, 6, 6, 7, rules="casino")
+    place_bet(db, mary.player_id, "place 6", 12)
+    assert [resolve_game(db, mary.player_id).round_no for _ in range(2)] == [1, 1]
+    assert query(db, "SELECT COUNT(*) FROM dice_rolls") == [(2,)]
+
+
+def test_a_long_round_is_stored_whole(db):
+    mary = seat(db, 4, *[6] * 50, 4, rules="casino")
+    place_bet(db, mary.player_id, "place 6", 6)
+    assert len(resolve_game(db, mary.player_id).rolls) == 52
+    assert mary.bankroll == 100 - 6 + 50 * 7
+    assert verify(db)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["don't pass line", "DON'T PASS LINE", "Don\u2019t Pass Line", "dont pass line", " dont-pass "],
+)
+def test_a_bet_may_be_named_in_any_case_and_with_any_apostrophe(memory, name):
+    assert place_bet(memory, seat(memory, 7).player_id, name, 1).bet_type == "don't pass line"
+
+
+@pytest.mark.parametrize(
+    ("bet", "amount", "error", "words"),
+    [
+        ("pass line", 0, InvalidInput, "more than zero"),
+        ("pass line", "100.01", InsufficientFunds, "the bankroll is $100"),
+        ("pass lien", 5, InvalidInput, "did you mean 'pass line'"),
+        ("field", 5, BetRefused, "--rules casino"),
+        (None, 5, InvalidInput, "named by text"),
+    ],
+)
+def test_a_refused_bet_changes_nothing(db, bet, amount, error, words):
+    mary = seat(db, 7)
+    before = rows_of(db, mary.simulation_id)
+    with pytest.raises(error) as refusal:
+        place_bet(db, mary.player_id, bet, amount)
+    assert words in str(refusal.value)
+    assert rows_of(db, mary.simulation_id) == before
+
+
+@pytest.mark.parametrize("bet", ["pass line", "don't pass line"])
+@pytest.mark.parametrize("already_up", [False, True])
+def test_a_line_bet_is_refused_once_the_point_is_set(memory, bet, already_up):
+    mary = seat(memory, 8)
+    if already_up:
+        place_bet(memory, mary.player_id, bet, 10)
+    roll_dice(memory, mary.player_id)
+    with pytest.raises(BetRefused, match=r"point.* 8"):
+        place_bet(memory, mary.player_id, bet, 10)
+
+
+@pytest.mark.parametrize("key", [99, 0, -1, 2**70, "Mary", None, 1.5])
+def test_unknown_ids_are_refused(db, key):
+    seat(db, 7)
+    for call in (
+        lambda: place_bet(db, key, "pass line", 1),
+        lambda: roll_dice(db, key),
+        lambda: resolve_game(db, key),
+        lambda: take_down(db, key),
+        lambda: add_player(db, key, "Don", 1),
+    ):
+        with pytest.raises(NotFound):
+            call()
+
+
+def test_a_name_is_taken_only_within_its_simulation(db):
+    mary = seat(db, 7)
+    with pytest.raises(InvalidInput, match="already a player named 'MARY'"):
+        add_player(db, mary.simulation_id, " MARY ", 5)
+    assert seat(db, 7).player_name == "Mary"
+
+
+def test_dice_that_run_out_change_nothing(db):
+    mary = seat(db, 4, *[5] * 40)
+    with pytest.raises(OutOfDice, match="41 supplied rolls"):
+        resolve_game(db, mary.player_id)
+    assert query(db, "SELECT COUNT(*) FROM dice_rolls") == [(0,)]
+
+
+def test_simulations_in_one_database_do_not_mix(db):
+    winner, loser = seat(db, 4, 4), seat(db, 5, 7)
+    for act in (
+        lambda id: place_bet(db, id, "pass line", 10),
+        lambda id: roll_dice(db, id),
+        lambda id: roll_dice(db, id),
+    ):
+        act(winner.player_id)
+        act(loser.player_id)
+    assert (winner.bankroll, loser.bankroll) == (110, 90)
+    assert verify(db, winner.simulation_id)
+    assert verify(db, loser.simulation_id)
+
+
+def test_a_player_may_join_mid_round(db):
+    mary = seat(db, 4, 3, rules="casino")
+    roll_dice(db, mary.player_id)
+    don = add_player(db, mary.simulation_id, "Don", 50)
+    place_bet(db, don.player_id, "field", 5)
+    roll_dice(db, mary.player_id)
+    assert don.bankroll == 55
+    assert verify(db)
+
+
+def test_the_services_join_the_callers_transaction(db):
+    mary = seat(db, 7, 2)
+    db.commit()
+    place_bet(db, mary.player_id, "pass line", 10)
+    roll_dice(db, mary.player_id)
+    db.rollback()
+    assert mary.bankroll == 100
+    with db.begin_nested() as savepoint:
+        place_bet(db, mary.player_id, "pass line", 50)
+        savepoint.rollback()
+    place_bet(db, mary.player_id, "pass line", 20)
+    assert roll_dice(db, mary.player_id).total == 7
+    assert mary.bankroll == 120
+
+
+def test_connect_commits_on_exit_and_rolls_back_on_error(target):
+    with connect(target) as db:
+        mary = seat(db, 7)
+        place_bet(db, mary.player_id, "pass line", 10)
+    assert mary.bankroll == 90
+    with pytest.raises(ZeroDivisionError), connect(target) as db:
+        roll_dice(db, mary.player_id)
+        raise ZeroDivisionError
+    with connect(target) as db:
+        assert query(db, "SELECT bankroll_cents FROM players") == [(9000,)]
+
+
+def test_two_sessions_take_turns_at_one_table(target):
+    with connect(target) as first, connect(target) as second:
+        player_id = seat(first, 7).player_id
+        for db in first, second, first:
+            place_bet(db, player_id, "pass line", 10)
+            db.commit()
+        roll_dice(second, player_id)
+        second.commit()
+        assert query(first, "SELECT bankroll_cents FROM players") == [(13000,)]
+
+
+def test_a_roll_is_stamped_in_utc(db):
+    stamp = roll_dice(db, seat(db, 7).player_id).roll_timestamp
+    assert stamp.utcoffset() == timedelta(0)
+    assert abs(datetime.now(UTC) - stamp) < timedelta(minutes=10)
