@@ -31,5 +31,7 @@ class Pace:
     def end_batch(self, db: Session, progress: Progress) -> None:
         if self.commit:
             db.commit()
+            connection = db.connection()
+            dialect_of(connection).after_batch(connection)
         if self.progress:
             self.progress(progress)

@@ -1,6 +1,7 @@
 """Checks every stored row of a simulation against what the engine makes of its dice."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -53,8 +54,7 @@ def verify(
     with catalog.reading(db, simulation_id) as simulation:
         audit, problem = _Audit(db, simulation, compiled), None
         try:
-            for stretch in audit.history.stretches():
-                audit.check(stretch)
+            audit.check_stretches()
             audit.check_totals()
         except DamagedRow as error:
             problem = str(error)
@@ -87,8 +87,21 @@ class _Audit:
         self.ids: Numbers = np.zeros(0, np.int64)  # with `stored`, the rows that the ledger redoes
         self.stored: Records = np.zeros(0, BET)
 
-    def check(self, stretch: Stretch) -> None:
-        self._check_dice(stretch)
+    def check_stretches(self) -> None:
+        """Each is checked on another core while the next is read."""
+        with ThreadPoolExecutor(1) as other_core:
+            checking, rolled = other_core.submit(lambda: None), 0
+            try:
+                for stretch in self.history.stretches():
+                    dealt = self.dice.rolls(rolled, len(stretch.rolls))
+                    checking.result()
+                    checking = other_core.submit(self._check, stretch, dealt)
+                    rolled += len(dealt)
+            finally:
+                checking.result()  # its fault, if it has one, comes before any in the next
+
+    def _check(self, stretch: Stretch, dealt: dice.Rolls) -> None:
+        self._check_dice(stretch, dealt)
         first_round = int(self.table.rounds) + 1
         still_open = self.ledger.bets()["result"] == Result.OPEN
         carried = int(still_open.sum())
@@ -105,9 +118,8 @@ class _Audit:
         self._check_count(Refusal(reason))
         self.bets_checked += len(stretch.bets)
 
-    def _check_dice(self, stretch: Stretch) -> None:
+    def _check_dice(self, stretch: Stretch, dealt: dice.Rolls) -> None:
         stored = stretch.rolls["dice"]
-        dealt = self.dice.rolls(int(self.table.rolls), len(stored))
         source = "supplied dice give" if self.simulation.seed is None else "seed gives"
         if (at := _first(stored[: len(dealt)] != dealt)) is not None:
             said = f"it is {_roll_text(stored[at])}, but the {source} {_roll_text(dealt[at])}"

@@ -1,5 +1,6 @@
 """The `craps-sql` command."""
 
+import gc
 import io
 import logging
 import sys
@@ -63,6 +64,7 @@ def _fail(message: str, status: int) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     # Libraries log failures that we go on to report in a line, so only our own notices show.
@@ -73,4 +75,5 @@ def main() -> None:
     except OSError as error:
         output.silence()
         status = _fail(str(error), 1)
+    gc.freeze()  # nor need they be searched for it on the way out
     sys.exit(status)

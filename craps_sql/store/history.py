@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Integer, Text, case, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Integer, case, cast, func, literal_column, select
 from sqlalchemy.orm import Session
 
 from craps_sql import limits
@@ -17,6 +17,7 @@ from craps_sql.game.state import Result
 from craps_sql.models import Bet, DiceRoll, Round, Simulation
 from craps_sql.store import catalog, encoding
 from craps_sql.store.columns import Numbers
+from craps_sql.store.dialects import dialect_of
 
 ROWS_PER_STRETCH = 2**16
 ROLL_CODE = func.coalesce(  # as in game/dice.py
@@ -185,8 +186,9 @@ class History:
         self, wanted: Mapping[str, Any], source: Any, *where: ColumnElement[bool]
     ) -> dict[str, Numbers]:
         """Whole-number columns in order of the first. As one text each, they read faster."""
-        lists = [func.aggregate_strings(cast(column, Text), ",") for column in wanted.values()]
-        texts = self.db.connection().execute(select(*lists).select_from(source).where(*where)).one()
+        connection = self.db.connection()
+        lists = map(dialect_of(connection).listed, wanted.values())
+        texts = connection.execute(select(*lists).select_from(source).where(*where)).one()
         with catalog.decoding(f"a row of simulation {self.simulation.simulation_id}"):
             columns = np.array([np.fromstring(text or "", np.int64, sep=",") for text in texts])
         if (np.diff(columns[0]) < 0).any():

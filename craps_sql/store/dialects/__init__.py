@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, ColumnElement, Connection, Engine
 
 from craps_sql.store.columns import Column
 from craps_sql.store.dialects import postgresql, sqlite
@@ -36,6 +36,12 @@ class Dialect(Protocol):
         self, connection: Connection, table: str, columns: Mapping[str, Column], count: int
     ) -> None:
         """Inserts rows by the database's fastest way."""
+
+    def listed(self, column: ColumnElement[int]) -> ColumnElement[str]:
+        """An aggregate: the column's values with commas between."""
+
+    def after_batch(self, connection: Connection) -> None:
+        """Runs after each commit of a long job."""
 
     def finish(self, connection: Connection) -> None:
         """Runs last, after the commit or rollback."""

@@ -5,7 +5,18 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    NullPool,
+    Text,
+    cast,
+    create_engine,
+    func,
+    text,
+)
 
 from craps_sql.errors import StorageError
 from craps_sql.store.columns import Column, as_rows
@@ -67,6 +78,14 @@ def copy_in(connection: Connection, table: str, columns: Mapping[str, Column], c
     with raw.cursor() as cursor, cursor.copy(statement) as copy:
         for row in as_rows(columns, count):
             copy.write_row(row)
+
+
+def listed(column: ColumnElement[int]) -> ColumnElement[str]:
+    return func.string_agg(cast(column, Text), ",")
+
+
+def after_batch(connection: Connection) -> None:
+    """The server looks after itself."""
 
 
 def finish(connection: Connection) -> None:

@@ -3,16 +3,17 @@
 import logging
 import math
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import cast
 
 import numpy as np
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy import URL, ColumnElement, Connection, Engine, NullPool, create_engine, event, func
 
 from craps_sql.errors import NotFound, StorageError
 from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows
@@ -36,7 +37,8 @@ def engine(url: URL, create: bool) -> Engine:
         raw = sqlite3.connect(path, WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE")
         raw.execute("PRAGMA foreign_keys = ON")
         raw.execute("PRAGMA synchronous = NORMAL")
-        raw.execute("PRAGMA cache_size = -32000")
+        raw.execute("PRAGMA page_size = 16384")  # for a new file
+        raw.execute("PRAGMA cache_size = 2000")
         raw.execute("PRAGMA wal_autocheckpoint = 4096")
         return raw
 
@@ -70,7 +72,6 @@ def skip_key_checks(connection: Connection) -> None:
 @contextmanager
 def migrating(connection: Connection) -> Iterator[None]:
     raw = _raw(connection)
-    raw.execute("PRAGMA page_size = 16384")
     _use_write_ahead_log(raw)
     with connection.begin():
         skip_key_checks(connection)  # or rebuilding a table would trip over its children
@@ -196,8 +197,27 @@ def _literal(value: str | int | None) -> str:
     return "NULL" if value is None or value == NULL else str(int(value))
 
 
+def listed(column: ColumnElement[int]) -> ColumnElement[str]:
+    return func.group_concat(column)
+
+
+def after_batch(connection: Connection) -> None:
+    """Copies the log into the file on another core, so that a later commit need not wait to."""
+    (_, _, path), *_ = _raw(connection).execute("PRAGMA database_list")
+    if path and not ((last := connection.info.get("copier")) and last.is_alive()):
+        connection.info["copier"] = threading.Thread(target=_checkpoint, args=[path])
+        connection.info["copier"].start()
+
+
+def _checkpoint(path: str) -> None:
+    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as raw:  # `finish` tries again
+        raw.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
 def finish(connection: Connection) -> None:
     """Moves what this connection wrote from the log into the .db file."""
+    if copier := connection.info.get("copier"):
+        copier.join()
     raw = _raw(connection)
     deadline, ours = time.monotonic() + READER_WAIT_SECONDS, None
     while raw.total_changes:
