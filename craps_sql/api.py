@@ -6,6 +6,7 @@ from craps_sql.analysis.exact import compare_exact
 from craps_sql.analysis.replay import replay
 from craps_sql.analysis.report import probability_report
 from craps_sql.analysis.verify import verify
+from craps_sql.cli.plots import plot_comparison, plot_report
 from craps_sql.comparisons import compare, expand
 from craps_sql.errors import (
     BetRefused,
@@ -81,6 +82,8 @@ __all__ = [
     "expand",
     "list_stored",
     "place_bet",
+    "plot_comparison",
+    "plot_report",
     "probability_report",
     "read_dice",
     "read_scenario",

@@ -37,7 +37,7 @@ def test_a_report_draws_its_three_panels_for_the_games_asked_for(cli):
     assert said == cli("report", "--games", "5,10")
     texts = texts_in("run.svg")
     assert {"Bankroll, with money on the table", "Exact: 49.29%", "Totals"} <= {*texts}
-    assert any(text.startswith("Simulation 1: 10 games") for text in texts)
+    assert any(text.startswith("Games: 10 ") for text in texts)
 
 
 @pytest.mark.parametrize(("file", "mark"), [("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF")])

@@ -89,6 +89,8 @@ class PlayerDetails:
 @dataclass(frozen=True)
 class Details:
     simulation_id: int
+    seed: int | None
+    rules: str
     games: int
     rolls: int
     round_open: bool  # its rolls and the bets that they decided count, though it is not a game
@@ -137,6 +139,8 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
     seven_out = chances[3] - chances[1]  # the only other way to lose is on the first roll
     return Details(
         simulation_id=history.simulation.simulation_id,
+        seed=history.simulation.seed,
+        rules=layout.rules.name,
         games=games,
         rolls=int(totals.sum()),
         round_open=rolls.rounds.current.length > 0,

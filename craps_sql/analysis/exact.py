@@ -45,17 +45,16 @@ def compare_exact(strategies: Iterable[StrategyLike] | StrategyLike, **options: 
     return solve_study(prepare_study(strategies, **options))
 
 
-def solve_study(study: Study, timeline: bool = False) -> ExactResult:
-    """`timeline` asks when ruin comes even where, with no limit, that is extra work."""
+def solve_study(study: Study) -> ExactResult:
     if study.has_functions:
         raise TooLarge(
             "a Python function's memory is unknown, so it has no exact answer; sample it"
         )
-    summaries = [_solve(study, spec, timeline) for spec in study.players]
+    summaries = [_solve(study, spec) for spec in study.players]
     return ExactResult(study.rules.name, study.rules.describe(), study.describe(), summaries)
 
 
-def _solve(study: Study, spec: PlayerSpec, timeline: bool) -> ExactSummary:
+def _solve(study: Study, spec: PlayerSpec) -> ExactSummary:
     stops = spec.stops
     lengths = {Clock.ROLLS: stops.rolls, Clock.ROUNDS: stops.rounds, Clock.SHOOTERS: stops.shooters}
     clock = min(lengths, key=lengths.__getitem__)
@@ -66,7 +65,9 @@ def _solve(study: Study, spec: PlayerSpec, timeline: bool) -> ExactSummary:
     chain = new_chain()
     if study.is_open_ended:
         endings = chain.absorb() or new_chain().drain()
-        while timeline and chain.still_playing() > 1e-3 and chain.moves < limits.EXACT_MOVES // 10:
+        # Solving tells who is ruined but not when, so play is followed for a while as well.
+        enough = chain.moves + limits.EXACT_MOVES // 50
+        while chain.still_playing() > 1e-3 and chain.moves < enough:
             chain.tick(MOST_CUT_OFF)
     else:
         endings = _push_to_limit(chain, lengths[clock])

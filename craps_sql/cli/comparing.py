@@ -87,7 +87,7 @@ def compare(
     Example: craps-sql compare pass-odds iron-cross martingale@field --bankroll 300 --rolls 200
     """
     from craps_sql.analysis.exact import ExactResult, solve_study
-    from craps_sql.cli import verdicts
+    from craps_sql.cli import plots, verdicts
     from craps_sql.game.study import prepare_study
 
     options = given(rolls=rolls, rounds=rounds, shooters=shooters, bankroll=bankroll, unit=unit)
@@ -97,24 +97,17 @@ def compare(
         sampling := given(trials=trials, seed=seed, workers=workers, scheduler=scheduler)
     ):
         output.note(f"--exact samples nothing, so it ignores --{', --'.join(sampling)}.")
-    if plot is not None:
-        from craps_sql.cli import plots
-
-        picture = plots.check_target(plot)
+    picture = None if plot is None else plots.check_target(plot)
     result: ComparisonResult | ExactResult
     if exact:
-        result = solve_study(study, timeline=plot is not None)
-        lines, how = verdicts.exact(result, study), "exact"
+        result = solve_study(study)
+        lines = verdicts.exact(result, study)
     else:
         result = _sample(study, trials, workers, scheduler, db)
-        lines, how = (
-            verdicts.sampled(result, study),
-            f"{result.trials:,} trials, seed {result.seed}",
-        )
+        lines = verdicts.sampled(result, study)
     output.say(output.json_lines(result) if json else lines)
-    if plot is not None:
-        outcomes = [(each.name, each.outcomes) for each in result.strategies]
-        plots.draw_comparison(picture, f"{result.terms} ({result.rules} rules, {how})", outcomes)
+    if picture:
+        plots.plot_comparison(result, picture)
 
 
 def _sample(

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from craps_sql.analysis.distribution import Outcomes
+from craps_sql.analysis.exact import ExactResult
 from craps_sql.analysis.shapes import bins
 from craps_sql.cli.canvas import cannot_write, canvas, name_lines, pen, wrapped
-from craps_sql.cli.output import percent
 from craps_sql.game.money import show
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
     from craps_sql.analysis.details import Details
+    from craps_sql.analysis.summary import ComparisonResult
 
+File = str | os.PathLike[str]
 Compared = Sequence[tuple[str, Outcomes]]
 
 BINS = 60
@@ -27,7 +29,7 @@ TAIL = 0.001  # of a strategy's results may be off each end of the scale
 NAMES_PER_COLUMN = 20
 
 
-def check_target(file: str) -> Path:
+def check_target(file: File) -> Path:
     """Where a picture will go. Call it before the work, so that a slip costs nothing."""
     path = Path(os.path.expanduser(file))  # noqa: PTH111 - Path's own raises at an unknown user
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -44,8 +46,14 @@ def check_target(file: str) -> Path:
     return path
 
 
-def draw_report(path: Path, title: str, details: "Details") -> None:
-    """Bankrolls over the rounds, the win rate so far, and the totals against expectation."""
+def plot_report(details: "Details", file: File) -> None:
+    """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
+    path, dice = (
+        check_target(file),
+        "supplied dice" if details.seed is None else f"seed {details.seed}",
+    )
+    title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
+    title += f"\nGames: {details.games:,}    Rolls: {details.rolls:,}"
     names = [player.name for player in details.players]
     width, height = 9.5, 7.3
     with canvas(path, (width, height), title, names) as figure:
@@ -90,9 +98,9 @@ def _win_rate(axes: "Axes", details: "Details") -> None:
     games = np.geomspace(first, last, 200)
     reach = ndtri(0.975) * np.sqrt(exact * (1 - exact) / games)
     axes.fill_between(games, exact - reach, exact + reach, color="0.88", label="95% band")
-    axes.axhline(exact, color="black", linewidth=0.8, label=f"Exact: {percent(exact)}")
+    axes.axhline(exact, color="black", linewidth=0.8, label=f"Exact: {exact:.2%}")
     shown = rate.x >= first
-    label = f"Simulated: {percent(details.total_win.simulated)}"
+    label = f"Simulated: {details.total_win.simulated:.2%}" if details.games else "No games"
     axes.plot(rate.x[shown], rate.y[shown], ".-" if last == 10 else "-", linewidth=1, label=label)
     axes.set(title="Pass line win rate so far", xlabel="Games", xscale="log", xlim=(first, last))
     axes.set_ylim(*np.clip(axes.get_ylim(), -0.01, 1.01))
@@ -110,6 +118,17 @@ def _totals(axes: "Axes", details: "Details") -> None:
     axes.set_ylim(0, 1.15 * max(*counts, *expected, 1))
     axes.legend()
     _count_scale(axes.yaxis)
+
+
+def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> None:
+    """Draws each strategy's ruin and results, and how long each bankroll lasts."""
+    how = (
+        "exact"
+        if isinstance(result, ExactResult)
+        else f"{result.trials:,} trials, seed {result.seed}"
+    )
+    outcomes = [(each.name, each.outcomes) for each in result.strategies]
+    draw_comparison(check_target(file), f"{result.terms}\n{result.rules} rules, {how}", outcomes)
 
 
 def draw_comparison(path: Path, title: str, strategies: Compared) -> None:
@@ -143,7 +162,7 @@ def _span(strategies: Compared) -> tuple[float, float, bool]:
 
 def _ruin(axes: "Axes", name: str, outcomes: Outcomes, colour: str) -> None:
     share = outcomes.ruined.total / outcomes.net.total
-    label = "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else percent(share, 1)
+    label = "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
     axes.barh(0, [1, share], height=0.3, color=["0.92", colour])
     axes.text(0, 0.22, label)
     # Without this, the results of the rest make the riskiest strategy look the best.

@@ -50,8 +50,7 @@ def report(
     name = f"Simulation {result.simulation_id}"
     origin = output.origin(result.rules_in_force, result.rng, result.seed)
     if more and picture:
-        title = f"{name}: {plural(more.games, 'game')}, {plural(more.rolls, 'roll')}"
-        plots.draw_report(picture, f"{title}\n{'    '.join(origin)}", more)
+        plots.plot_report(more, picture)
     if json:
         return output.say_json(output.plain(result) | ({"details": more} if details else {}))
     lines = [line for each in result.reports for line in (*report_lines(each), "")]

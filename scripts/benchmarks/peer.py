@@ -12,7 +12,7 @@ STRATEGIES = {
     "pass": lambda: BetPassLine(10),
     "pass-odds": lambda: BetPassLine(10) + PassLineOddsMultiplier(MOST_ODDS),
     "iron-cross": lambda: IronCross(10),
-    "three-point-molly": lambda: ThreePointMolly(10, MOST_ODDS),
+    "three-point-molly": lambda: ThreePointMolly(10, 3),
 }
 
 

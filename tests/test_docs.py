@@ -1,0 +1,140 @@
+"""Every example in the docs is run, in order, and compared with the output shown.
+
+A toml or text block whose first line is `# name.ext` is a file. A console block holds commands and
+their output, and the text block after a python or sql block is its output. `...` is any text.
+"""
+
+import doctest
+import re
+import runpy
+import shlex
+import sqlite3
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+import typer
+from helpers import ROOT, faces
+
+import craps_sql
+from craps_sql import limits
+from craps_sql.cli.main import app
+from craps_sql.game.kinds import KINDS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(text):
+    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S)
+
+
+def save_files(text):
+    for _, body in blocks(text):
+        if named := re.match(r"# (\w+\.\w+)\n", body):
+            Path(named[1]).write_text(body)
+
+
+def matches(shown, printed):
+    assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_the_examples_print_what_they_show(path, command, capsys):
+    text, names = path.read_text(encoding="utf-8"), {}
+    save_files(text)
+    for (kind, body), (next_kind, shown) in pairwise([*blocks(text), ("", "")]):
+        if kind == "console":
+            for line, output in re.findall(
+                r"^\$ \S*craps-sql (.*)\n((?:(?!\$ ).*\n)*)", body, re.M
+            ):
+                said = command(*shlex.split(line))
+                assert said.status == 0, said.err
+                matches(output, said.out)
+        elif kind == "python":
+            exec(body, names)
+        elif kind == "sql":
+            with closing(sqlite3.connect("craps.db")) as client:
+                for row in client.execute(body):
+                    print(*("" if cell is None else cell for cell in row), sep="|")
+        if kind in ("python", "sql"):
+            assert next_kind == "text"
+            matches(shown, capsys.readouterr().out)
+    for target, anchor in re.findall(r"\]\(([\w/.-]*)(?:#([\w-]+))?\)", text):
+        linked = path.parent / target if target else path
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "totals", "net"),
+    [
+        ("mine.toml", [6, 8, 7], 14 - 10 - 12),
+        ("wait.toml", [4, 6, 6, 6, 6, 6, 7], 14 - 24),
+        ("rebet.toml", [4, 8, 8, 8, 8, 8, 7, 4, 8], -30 - 10),
+        ("move.toml", [4, 6, 8, 6], 14 + 14 + 10),  # the place bet wins on the 6, then on the 8
+        ("press.toml", [4, 6, 6, 6, 6], 14 + 28 + 49 + 49),  # $12, $24, then $42 twice
+    ],
+)
+def test_a_recipe_does_what_it_says(memory, recipe, totals, net):
+    save_files(page("strategies.md"))
+    run = craps_sql.run_simulation(
+        memory, [f"Ann:500:{recipe}:10"], rules="casino", dice=faces(*totals)
+    )
+    assert run.players[0].net == net
+
+
+def test_the_rules_file_shown_is_valid():
+    ((_, body),) = blocks(page("rules.md"))
+    Path("downtown.toml").write_text(body)
+    field = next(each for each in craps_sql.edges("downtown.toml").bets if each.bet == "field")
+    assert str(field.edge) == "1/36"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_documented(name, command):
+    opening, *sections = re.split(r"^## ", page("commands.md"), flags=re.M)
+    (section,) = [each for each in sections if each.startswith(name + "\n")]
+    for parameter in COMMANDS[name].params:
+        assert parameter.help
+        for option in parameter.opts:
+            assert not option.startswith("--") or re.search(rf"`{option}[ `]", opening + section)
+    assert f"Example: craps-sql {name}" in command(name, "--help").out
+
+
+def test_every_public_name_bet_strategy_and_page_is_documented():
+    for names, text in (
+        (craps_sql.__all__, page("python.md")),
+        (KINDS, page("rules.md")),
+        (craps_sql.strategies(), page("strategies.md")),
+    ):
+        assert [name for name in names if not re.search(rf"[`*=]{name}\b", text)] == []
+    assert all(f"docs/{path.name}" in PAGES[0].read_text(encoding="utf-8") for path in PAGES[1:])
+
+
+def test_every_limit_is_stated():
+    for name, value in vars(limits).items():
+        if name.isupper():
+            stated = value // 100 if name.endswith("_CENTS") else value
+            assert re.search(rf"(?<![\d,]){stated:,}(?!,?\d)", page("limits.md")), name
+
+
+def test_the_single_round_script_pays_the_pass_line(capsys):
+    runpy.run_path(str(ROOT / "scripts" / "single_round.py"))
+    shown = "Rolls: 8, 6, 8\nThe pass line wins.\nMary: $110.00\nDon: $90.00\nCharlie: $80.00\n"
+    assert capsys.readouterr().out == shown
+
+
+def test_the_experiment_script_closes_in_on_the_true_chance(capsys, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 1)
+    runpy.run_path(str(ROOT / "scripts" / "experiment.py"))
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
+    assert [row[:2] for row in rows] == [["100", "0.493"], ["1000", "0.493"], ["10000", "0.493"]]
+    assert float(rows[-1][2]) == pytest.approx(244 / 495, abs=0.02)
