@@ -69,12 +69,13 @@ def play_study(
         for first in range(1, trials + 1, size)
     )
     summariser, comparison_id = Summariser(study), 0
-    for batch in workers.map(jobs):
-        pace.begin_batch(db)
-        comparison_id = comparison_id or new_comparison(db, study, trials)
-        save_trials(db, comparison_id, batch)
-        summariser.add(batch)
-        pace.end_batch(db, Progress(comparison_id, summariser.trials, trials, "trials"))
+    with pace.job(db):
+        for batch in workers.map(jobs):
+            pace.begin_batch(db)
+            comparison_id = comparison_id or new_comparison(db, study, trials)
+            save_trials(db, comparison_id, batch)
+            summariser.add(batch)
+            pace.end_batch(db, Progress(comparison_id, summariser.trials, trials, "trials"))
     return summariser.result(comparison_id)
 
 
@@ -94,8 +95,7 @@ def expand(
 ) -> RunResult:
     """Stores a trial as a simulation, with a player for each strategy or just the one named."""
     comparison = catalog.find(db, Comparison, comparison_id)
-    if not 1 <= trial_no <= comparison.trials_played:
-        raise NotFound(f"comparison {comparison_id} has trials 1 to {comparison.trials_played:,}")
+    trial_no = limits.whole_number(trial_no, "the trial", comparison.trials_played)
     names = [row.strategy_name for row in comparison.strategies]
     if strategy is not None and strategy not in names:
         raise NotFound(
@@ -103,16 +103,11 @@ def expand(
         )
     with catalog.decoding(f"comparison {comparison_id}"):
         rules, stops = from_json(comparison.rules), encoding.load_stops(comparison.stop_rules)
-    players = []
+    players, bankroll, unit = [], comparison.bankroll_cents, comparison.unit_cents
     for row in comparison.strategies:
-        if strategy in (None, row.strategy_name):
-            name = row.strategy_name + (
-                f" #{row.strategy_no}" if names.count(row.strategy_name) > 1 else ""
-            )
-            stored = encoding.stored_strategy(row)
-            players.append(
-                PlayerSpec(name, comparison.bankroll_cents, stored, comparison.unit_cents, stops)
-            )
+        if strategy in (None, name := row.strategy_name):
+            name += f" #{row.strategy_no}" if names.count(name) > 1 else ""
+            players.append(PlayerSpec(name, bankroll, encoding.stored_strategy(row), unit, stops))
     dice = DiceSource("pcg64", comparison.seed, trial_no)
     name = f"trial {trial_no} of comparison {comparison_id}"
     return start_run(db, Setup(rules, dice, name, players), pace)

@@ -1,6 +1,7 @@
 """How a long job is carried out. Nothing here changes the rows that it stores."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ class Pace:
     progress: Callable[[Progress], None] | None = None  # called after each batch
     compiled: bool | None = None  # by default, when the job is big enough to gain by it
     batch_size: int | None = None  # in rolls for a run, in trials for a comparison
+
+    def job(self, db: Session) -> AbstractContextManager[object]:
+        """A job that does not commit is all or nothing, even if the caller catches its error."""
+        self.begin_batch(db)
+        return nullcontext() if self.commit else db.begin_nested()
 
     def begin_batch(self, db: Session) -> None:
         if self.commit:  # the transaction is then ours alone

@@ -3,29 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from os import PathLike
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput
-from craps_sql.game import dicefile, money
+from craps_sql.game import money
 from craps_sql.game.dice import Recording
-from craps_sql.game.kernel import pack, runner
+from craps_sql.game.kernel import pack, packed, runner
 from craps_sql.game.play import play
 from craps_sql.game.players import Entrant, PlayerSpec, Refused, check_fault, notes_on, plan_for
-from craps_sql.game.rules import RulesLike, load_rules
 from craps_sql.game.setup import (
-    DEFAULT_ROUNDS,
-    DiceLike,
     DiceSource,
     Setup,
-    choose_dice,
-    seat_of,
-    seat_players,
+    prepare_run,
 )
-from craps_sql.game.state import NEVER, SLOTS, WORD_BITS
+from craps_sql.game.state import NEVER, SLOTS, WORD_BITS, Table
 from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.models import Player, Simulation
 from craps_sql.pace import Pace, Progress
@@ -79,51 +73,6 @@ def run_simulation(
     return start_run(db, prepare_run(players, source=source, **options), pace)
 
 
-def prepare_run(
-    players: Iterable[Entrant | str] | None = None,
-    *,
-    rounds: int | None = None,
-    seed: int | None = None,
-    rng: str | None = None,
-    rules: RulesLike | None = None,
-    shooter: str | None = None,
-    dice: DiceLike | None = None,
-    dice_format: str | None = None,
-    name: str | None = None,
-    stop_loss: money.Amount | None = None,
-    win_goal: money.Amount | None = None,
-    source: Setup | None = None,
-) -> Setup:
-    """Checks a run's options. A player is an `Entrant`, or text as `--player` takes it."""
-    if source is not None and (dice, seed, rng) != (None, None, None):
-        raise InvalidInput("the dice of another simulation take no seed, generator or file")
-    if dice_format is not None:
-        if not isinstance(dice, str | PathLike):
-            raise InvalidInput("a dice format goes with a file of dice")
-        dice = dicefile.read_dice(dice, dice_format)
-    base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
-    if rounds is not None:
-        base = replace(
-            base, rounds=limits.whole_number(rounds, "rounds", limits.ROUNDS), rolls=None
-        )
-    elif source is None:
-        recording = base.dice.recording
-        base = (
-            replace(base, rolls=len(recording.codes))
-            if recording
-            else replace(base, rounds=DEFAULT_ROUNDS)
-        )
-    in_force = base.rules if rules is None else load_rules(rules)
-    specs = seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal)
-    return replace(
-        base,
-        rules=in_force,
-        players=specs,
-        name=None if name is None else limits.name(name, "a simulation's name"),
-        shooter=0 if shooter is None else seat_of(shooter, [spec.name for spec in specs]),
-    )
-
-
 def stored_dice(db: Session, simulation_id: int) -> Setup:
     """A setup with the rules of a stored simulation, and just the dice that it rolled."""
     simulation = catalog.find(db, Simulation, simulation_id)
@@ -137,9 +86,8 @@ def stored_dice(db: Session, simulation_id: int) -> Setup:
 
 def start_run(db: Session, setup: Setup, pace: Pace | None = None) -> RunResult:
     pace = pace or Pace()
-    pace.begin_batch(db)
-    simulation = creating.new_simulation(db, setup)
-    return _Run(db, simulation, setup.players, pace).play()
+    with pace.job(db):
+        return _Run(db, creating.new_simulation(db, setup), setup.players, pace).play()
 
 
 def resume(
@@ -149,7 +97,12 @@ def resume(
     pace: Pace | None = None,
 ) -> RunResult:
     """Finishes an interrupted run, or plays `rounds` more."""
-    simulation_id = catalog.find_simulation(db, simulation_id).simulation_id
+    pace, simulation_id = pace or Pace(), catalog.find_simulation(db, simulation_id).simulation_id
+    with pace.job(db):
+        return _resumed(db, simulation_id, rounds, pace).play()
+
+
+def _resumed(db: Session, simulation_id: int, rounds: int | None, pace: Pace) -> "_Run":
     lock(db, simulation_id)
     simulation = catalog.find(db, Simulation, simulation_id)
     specs = [_stored_spec(player) for player in catalog.players_of(db, simulation_id)]
@@ -161,7 +114,7 @@ def resume(
         more = limits.whole_number(rounds, "rounds", limits.ROUNDS)
         simulation.planned_rounds, simulation.planned_rolls = simulation.rounds_played + more, None
         db.flush()
-    return _Run(db, simulation, specs, pace or Pace()).play()
+    return _Run(db, simulation, specs, pace)
 
 
 def _stored_spec(player: Player) -> PlayerSpec:
@@ -196,16 +149,15 @@ class _Run:
                 self._sit_down(sitting)
             going = self._play_batch(sitting)
             save(self.db, sitting, unfinished=going)
-            if self.last_round != NEVER:
-                progress = Progress(
-                    self.simulation_id, int(sitting.table.rounds), self.last_round, "rounds"
-                )
-            else:
-                total = None if self.last_roll == NEVER else self.last_roll
-                progress = Progress(self.simulation_id, int(sitting.table.rolls), total, "rolls")
-            self.pace.end_batch(self.db, progress)
+            self.pace.end_batch(self.db, self._progress(sitting.table))
             if not going:
                 return self._result(sitting)
+
+    def _progress(self, table: Table) -> Progress:
+        if self.last_round != NEVER:
+            return Progress(self.simulation_id, int(table.rounds), self.last_round, "rounds")
+        total = None if self.last_roll == NEVER else self.last_roll
+        return Progress(self.simulation_id, int(table.rolls), total, "rolls")
 
     def _sit_down(self, sitting: Sitting) -> None:
         """Gives a freshly loaded sitting its strategies, in the form that the kernel takes."""
@@ -227,21 +179,15 @@ class _Run:
         self.rows_per_roll = sum(map(_most_rows_per_roll, plans))
         sitting.plans = plans
         if compiled:
-            self.book, sitting.table = pack([self.book])[0], pack([sitting.table])[0]
+            self.book, sitting.table = packed(self.book), packed(sitting.table)
             sitting.seats, sitting.plans = pack(sitting.seats), pack(plans)
 
     def _play_batch(self, sitting: Sitting) -> bool:
         """Returns whether there is more to play."""
         table = sitting.table
-        likely_enough = 8 * (self.last_round - int(table.rounds)) + 64
-        count = max(
-            min(
-                self.pace.batch_size or BATCH_ROLLS,
-                self.last_roll - int(table.rolls),
-                likely_enough,
-            ),
-            0,
-        )
+        likely_enough = 8 * max(self.last_round - int(table.rounds), 0) + 64
+        rolls_left = max(self.last_roll - int(table.rolls), 0)
+        count = min(self.pace.batch_size or BATCH_ROLLS, rolls_left, likely_enough)
         dice = sitting.dice.rolls(int(table.rolls), count)
         sitting.turn_page(BATCH_BETS + self.rows_per_roll, len(dice))
         last_row = len(sitting.bet_ids) + BATCH_BETS

@@ -14,7 +14,7 @@ from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, quoted
 from craps_sql.game import engine, money, refusals, tomlfile
 from craps_sql.game.players import PlayerSpec, check_money
 from craps_sql.game.rules import RulesLike, load_rules
-from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice
+from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice, label
 from craps_sql.game.state import Refusal, Seat
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
 from craps_sql.store import catalog, creating, encoding
@@ -34,10 +34,8 @@ def create_simulation(
     name: str | None = None,
 ) -> Simulation:
     """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
-    label = None if name is None else limits.name(name, "a simulation's name")
-    return creating.new_simulation(
-        db, Setup(load_rules(rules), choose_dice(dice, seed, rng), label)
-    )
+    setup = Setup(load_rules(rules), choose_dice(dice, seed, rng), label(name))
+    return creating.new_simulation(db, setup)
 
 
 def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amount) -> Player:

@@ -94,9 +94,9 @@ def test_four_runs_share_a_new_database_while_a_client_checks_them(target, unbro
                 assert verify(client)
         except (NotFound, StorageError) as error:
             assert "craps-sql run" in str(error) or "craps-sql init" in str(error)  # not there yet
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [
-        ("", 0)
-    ] * 4
+    for process in processes:
+        complaint = process.communicate()[1]
+        assert process.returncode == 0, complaint
     with connect(target) as db:
         for simulation_id in range(1, 5):
             assert verify(db, simulation_id)

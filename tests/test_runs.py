@@ -19,6 +19,7 @@ from craps_sql import (
     strategies,
     verify,
 )
+from craps_sql.game.strategy.source import Strategy
 
 EVERYONE = [f"{name}:2000:{name}:10" for name in strategies()]
 
@@ -117,6 +118,13 @@ def test_a_run_in_python_leaves_the_commit_to_the_caller(db):
     assert query(db, "SELECT COUNT(*) FROM simulations") == [(0,)]
 
 
+def test_a_job_that_fails_in_python_stores_nothing_though_its_error_is_caught(db):
+    faulty = Strategy("faulty", '[[rule]]\nbet = "field"\namount = "1 + 1 // (9 - rolls) ** 2"')
+    with pytest.raises(StrategyError):
+        run_simulation(db, [("Ann", 100, faulty)], rules="casino", pace=Pace(batch_size=2))
+    assert query(db, "SELECT COUNT(*) FROM simulations") == [(0,)]
+
+
 def test_resuming_a_finished_run_plays_nothing_unless_asked(cli):
     first = cli("run", "--rounds", 10, "--json").json()
     assert cli("resume", "--json").json() == first
@@ -205,6 +213,7 @@ def test_a_scenario_finds_files_beside_it_and_flags_override_it(cli):
         ('[[player]]\nname = "A"\nbankrol = 5', "s.toml: player 1: unknown key 'bankrol'"),
         ('[[player]]\nname = "A"\nunit = 0', "s.toml: player A: the unit must be more than zero"),
         ('[player]\nname = "A"', "[[player]]"),
+        ('rules = "\\u0000"', "no rule set or file"),
         ("Friday night\nrounds = 5", "line 1"),
     ],
 )

@@ -13,7 +13,7 @@ from craps_sql.errors import TooLarge
 from craps_sql.game import flow
 from craps_sql.game.chart import NOWHERE, new_chart, reached_goal
 from craps_sql.game.flow import TICK, Clock, Job, Kind
-from craps_sql.game.kernel import pack, runner
+from craps_sql.game.kernel import packed, runner
 from craps_sql.game.layout import layout_for
 from craps_sql.game.players import PlayerSpec, check_fault, sit_down
 from craps_sql.game.rules import Rules
@@ -34,9 +34,8 @@ class Endings:
     cut_off: float = 0.0
 
     def __add__(self, other: "Endings") -> "Endings":
-        return Endings(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        survived, ruined = self.survived + other.survived, self.ruined + other.ruined
+        return Endings(survived, ruined, self.at_goal + other.at_goal, self.cut_off + other.cut_off)
 
 
 class Machinery:
@@ -46,8 +45,8 @@ class Machinery:
         layout = layout_for(rules)
         seat, plan = sit_down(spec, 0, layout)
         self.spec, self.chart = spec, new_chart(layout, plan, limits.EXACT_POSITIONS, tables=2)
-        self.seat, self.plan = pack([seat])[0], pack([plan])[0]
-        self._parts = pack([layout.book])[0], pack([Table()])[0], self.seat, self.plan, self.chart
+        self.seat, self.plan = packed(seat), packed(plan)
+        self._parts = packed(layout.book), packed(Table()), self.seat, self.plan, self.chart
 
     def work(self, *arguments: Any) -> None:
         runner(flow.work, compiled=True)(*self._parts, *arguments)
@@ -136,7 +135,10 @@ class Chain:
         """With no limit on a trial, explores every state and solves the chain, if it can."""
         from craps_sql.analysis.absorbing import absorb
 
-        self._work(Job.EXPLORE, self.clock)
+        try:
+            self._work(Job.EXPLORE, self.clock)
+        except TooLarge:
+            return None
         sources = np.flatnonzero(self.space.kinds[: self.size] == Kind.EXPLORED)
         targets = (self.space.ways[sources] - TICK).astype(np.int32)
         ways = np.rint(self.space.chances * 36)
@@ -154,16 +156,13 @@ class Chain:
         )
         if self.log["full"]:
             positions = len(self.machinery.chart.keys) - 1
-            self.machinery.refuse(f"over {limits.EXACT_STATES:,} states or {positions:,} positions")
+            self.machinery.refuse(f"over {len(self.now) - 1:,} states or {positions:,} positions")
         self.moves += int(self.log["moved"]) + self.size // 8 + 5_000  # a call has its cost too
 
     def _endings(self, settled: NDArray[np.float64]) -> Endings:
         ends = np.flatnonzero(settled[: self.size])
-        states, chances, ruined = (
-            self.space.states[ends],
-            settled[ends],
-            self.space.kinds[ends] == Kind.RUINED,
-        )
+        states, chances = self.space.states[ends], settled[ends]
+        ruined = self.space.kinds[ends] == Kind.RUINED
         nets = states["worth"] - self.machinery.spec.bankroll
         return Endings(
             Distribution.of(nets[~ruined], chances[~ruined]),

@@ -15,6 +15,8 @@ from craps_sql.game.flow import Clock
 from craps_sql.game.players import PlayerSpec, StrategyLike
 from craps_sql.game.study import Study, prepare_study
 
+MOST_STATES_TO_SOLVE = 500_000  # as one matrix; a bigger chain is drained
+
 
 @dataclass(frozen=True)
 class ExactSummary:
@@ -59,18 +61,18 @@ def _solve(study: Study, spec: PlayerSpec) -> ExactSummary:
     lengths = {Clock.ROLLS: stops.rolls, Clock.ROUNDS: stops.rounds, Clock.SHOOTERS: stops.shooters}
     clock = min(lengths, key=lengths.__getitem__)
 
-    def new_chain() -> Chain:
-        return Chain(Machinery(study.rules, spec), clock, limits.EXACT_STATES)
+    def new_chain(room: int = limits.EXACT_STATES) -> Chain:
+        return Chain(Machinery(study.rules, spec), clock, room)
 
-    chain = new_chain()
     if study.is_open_ended:
-        endings = chain.absorb() or new_chain().drain()
-        # Solving tells who is ruined but not when, so play is followed for a while as well.
+        endings = new_chain(MOST_STATES_TO_SOLVE).absorb() or new_chain().drain()
+        # That tells who is ruined but not when, so play is followed for a while as well.
+        chain = new_chain()
         enough = chain.moves + limits.EXACT_MOVES // 50
         while chain.still_playing() > 1e-3 and chain.moves < enough:
             chain.tick(MOST_CUT_OFF)
     else:
-        endings = _push_to_limit(chain, lengths[clock])
+        endings = _push_to_limit(chain := new_chain(), lengths[clock])
     ruin_time = np.diff(chain.ruined_so_far, prepend=0.0)
     outcomes = Outcomes(
         endings.survived,

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from craps_sql.game import dice, refusals
 from craps_sql.game.audit import redo
-from craps_sql.game.kernel import pack, runner
+from craps_sql.game.kernel import pack, packed, runner
 from craps_sql.game.ledger import BET, NO_ROW, Records, carry_forward, new_ledger
 from craps_sql.game.money import show
 from craps_sql.game.state import SLOTS, Refusal, Result, Seat, Table, new_seat
@@ -78,11 +78,8 @@ class _Audit:
             compiled = simulation.rolls_played * len(self.players) > WORTH_COMPILING
         self.redo = runner(redo, compiled)
         if compiled:
-            self.book, self.table, self.seats = (
-                pack([self.book])[0],
-                pack([self.table])[0],
-                pack(self.seats),
-            )
+            self.book, self.table = packed(self.book), packed(self.table)
+            self.seats = pack(self.seats)
         self.ledger, self.bets_checked = new_ledger(0, 0), 0
         self.ids: Numbers = np.zeros(0, np.int64)  # with `stored`, the rows that the ledger redoes
         self.stored: Records = np.zeros(0, BET)

@@ -10,7 +10,7 @@ from craps_sql.cli.options import Db, Json
 from craps_sql.cli.output import plural
 
 if TYPE_CHECKING:
-    from craps_sql.store.catalog import Contents
+    from craps_sql.store.catalog import Contents, StoredComparison, StoredSimulation
 
 
 def init(db: Db = None, json: Json = False) -> None:
@@ -44,26 +44,20 @@ def _listing(contents: "Contents") -> Iterator[str]:
     rows = {}
     for s in contents.simulations:
         size = plural(s.rounds, "round") + ", unfinished" * s.unfinished
-        seed, who = "supplied" if s.seed is None else str(s.seed), _some(s.players)
-        about = f"{s.name}: {who}" if s.name else who
-        rows[s.simulation_id] = (
-            "simulation",
-            f"{s.created_at:%Y-%m-%d %H:%M}",
-            s.rules,
-            seed,
-            size,
-            about,
-        )
+        about = (f"{s.name}: " if s.name else "") + _some(s.players)
+        rows[s.simulation_id] = "simulation", *_origin(s), size, about
     for c in contents.comparisons:
-        size, made = (
-            plural(c.trials, "trial") + ", partial" * c.partial,
-            f"{c.created_at:%Y-%m-%d %H:%M}",
-        )
-        rows[c.comparison_id] = "comparison", made, c.rules, str(c.seed), size, _some(c.strategies)
+        size = plural(c.trials, "trial") + ", partial" * c.partial
+        rows[c.comparison_id] = "comparison", *_origin(c), size, _some(c.strategies)
     if not rows:
         return iter(["Nothing is stored yet."])
     head = "ID", "Kind", "Made (UTC)", "Rules", "Seed", "Size", "About"
     return output.table([head, *((str(item), *rows[item]) for item in sorted(rows))], "><<<><<")
+
+
+def _origin(item: "StoredSimulation | StoredComparison") -> tuple[str, str, str]:
+    seed = "supplied" if item.seed is None else str(item.seed)
+    return f"{item.created_at:%Y-%m-%d %H:%M}", item.rules, seed
 
 
 def _some(names: Sequence[str]) -> str:

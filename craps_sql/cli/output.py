@@ -123,7 +123,7 @@ def long_job(advice: str) -> Iterator["Pace"]:
     except KeyboardInterrupt:
         note(
             "Interrupted. "
-            + (advice.format(**latest[0]._asdict()) if latest else "Nothing new was stored.")
+            + (advice.format(**latest[0]._asdict()) if latest else "No batch had finished.")
         )
         raise
     except (StorageError, ClusterError) as error:

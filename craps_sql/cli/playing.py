@@ -73,6 +73,7 @@ def run(
     """
     from craps_sql import runs
     from craps_sql.game.scenario import read_scenario
+    from craps_sql.game.setup import prepare_run
     from craps_sql.store.database import connect
 
     options = {} if scenario is None else read_scenario(scenario)
@@ -88,7 +89,7 @@ def run(
     if dice_from is not None:
         with connect(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)
-    setup = runs.prepare_run(**options)
+    setup = prepare_run(**options)
     with output.long_job(_RESUME) as pace, connect(db) as session:
         lines = _result(session, runs.start_run(session, setup, pace), json)
     output.say(lines)

@@ -48,15 +48,12 @@ def check_target(file: File) -> Path:
 
 def plot_report(details: "Details", file: File) -> None:
     """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
-    path, dice = (
-        check_target(file),
-        "supplied dice" if details.seed is None else f"seed {details.seed}",
-    )
+    dice = "supplied dice" if details.seed is None else f"seed {details.seed}"
     title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
     title += f"\nGames: {details.games:,}    Rolls: {details.rolls:,}"
     names = [player.name for player in details.players]
     width, height = 9.5, 7.3
-    with canvas(path, (width, height), title, names) as figure:
+    with canvas(check_target(file), (width, height), title, names) as figure:
         grid = figure.add_gridspec(2, height_ratios=(5, 4))
         above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         axes = above.subplots()
@@ -122,11 +119,9 @@ def _totals(axes: "Axes", details: "Details") -> None:
 
 def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> None:
     """Draws each strategy's ruin and results, and how long each bankroll lasts."""
-    how = (
-        "exact"
-        if isinstance(result, ExactResult)
-        else f"{result.trials:,} trials, seed {result.seed}"
-    )
+    how = "exact"
+    if not isinstance(result, ExactResult):
+        how = f"{result.trials:,} trials, seed {result.seed}"
     outcomes = [(each.name, each.outcomes) for each in result.strategies]
     draw_comparison(check_target(file), f"{result.terms}\n{result.rules} rules, {how}", outcomes)
 

@@ -113,11 +113,7 @@ def verify(simulation: SimulationId = None, db: Db = None, json: Json = False) -
     if json:
         output.say_json(result)
     elif result.ok:
-        counts = (
-            plural(result.rounds, "round"),
-            plural(result.rolls, "roll"),
-            plural(result.bets, "bet"),
-        )
+        counts = map(plural, (result.rounds, result.rolls, result.bets), ("round", "roll", "bet"))
         output.say([f"{which} verifies: {', '.join(counts)} and every bankroll."])
     else:
         output.say([f"{which} differs at {result.problem}"])

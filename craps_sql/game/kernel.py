@@ -83,6 +83,10 @@ def pack(items: Sequence[T]) -> Sequence[T]:
     return cast(Sequence[T], records.view((np.record, records.dtype)))
 
 
+def packed(item: T) -> T:
+    return pack([item])[0]
+
+
 def _fill(target: np.ndarray[Any, Any], items: Sequence[Any]) -> None:
     if target.ndim > 1:
         for row, item in zip(target, items, strict=False):

@@ -93,10 +93,8 @@ def note_result(ledger: Ledger | None, table: Table, row: int, result: int, net:
     if ledger is not None:
         entry = ledger.all_bets[row]
         entry["result"], entry["net"] = result, net
-        entry["settled_round"], entry["settled_roll"] = (
-            table.rounds + 1,
-            table.rolls - table.round_start,
-        )
+        entry["settled_round"] = table.rounds + 1
+        entry["settled_roll"] = table.rolls - table.round_start
 
 
 @kernel

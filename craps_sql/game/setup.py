@@ -10,7 +10,7 @@ from craps_sql.game import dice, dicefile
 from craps_sql.game.layout import layout_for
 from craps_sql.game.money import Amount
 from craps_sql.game.players import Entrant, PlayerSpec, check_entrant, parse_entrant, sit_down
-from craps_sql.game.rules import Rules
+from craps_sql.game.rules import Rules, RulesLike, load_rules
 
 DEFAULT_ROUNDS = 100
 DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
@@ -41,6 +41,48 @@ class Setup:
     shooter: int = 0
     rounds: int | None = None
     rolls: int | None = None
+
+
+def prepare_run(
+    players: Iterable[Entrant | str] | None = None,
+    *,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rng: str | None = None,
+    rules: RulesLike | None = None,
+    shooter: str | None = None,
+    dice: DiceLike | None = None,
+    dice_format: str | None = None,
+    name: str | None = None,
+    stop_loss: Amount | None = None,
+    win_goal: Amount | None = None,
+    source: Setup | None = None,
+) -> Setup:
+    """Checks a run's options. A player is an `Entrant`, or text as `--player` takes it."""
+    if source is not None and any(each is not None for each in (dice, seed, rng)):
+        raise InvalidInput("the dice of another simulation take no seed, generator or file")
+    if dice_format is not None:
+        if not isinstance(dice, str | PathLike):
+            raise InvalidInput("a dice format goes with a file of dice")
+        dice = dicefile.read_dice(dice, dice_format)
+    base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
+    rolls = None
+    if rounds is not None:
+        rounds = limits.whole_number(rounds, "rounds", limits.ROUNDS)
+    elif source is not None:
+        rolls = source.rolls
+    elif base.dice.recording is not None:
+        rolls = len(base.dice.recording.codes)
+    else:
+        rounds = DEFAULT_ROUNDS
+    in_force = base.rules if rules is None else load_rules(rules)
+    specs = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal)
+    first_shooter = 0 if shooter is None else seat_of(shooter, [spec.name for spec in specs])
+    return Setup(in_force, base.dice, label(name), specs, first_shooter, rounds, rolls)
+
+
+def label(name: str | None) -> str | None:
+    return None if name is None else limits.name(name, "a simulation's name")
 
 
 def choose_dice(given: DiceLike | None, seed: int | None, rng: str | None) -> DiceSource:
@@ -76,12 +118,12 @@ def seat_of(name: str, names: Sequence[str]) -> int:
     return folded.index(wanted)
 
 
-def seat_players(
+def _seat_players(
     entrants: Iterable[Entrant | str] | None,
     rules: Rules,
     has_faces: bool,
-    stop_loss: Amount | None = None,
-    win_goal: Amount | None = None,
+    stop_loss: Amount | None,
+    win_goal: Amount | None,
 ) -> list[PlayerSpec]:
     """The players, once it is known that each one's strategy can be played at this table.
 

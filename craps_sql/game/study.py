@@ -12,7 +12,7 @@ from craps_sql import limits
 from craps_sql.errors import InvalidInput
 from craps_sql.game import dice
 from craps_sql.game.chart import new_chart
-from craps_sql.game.kernel import pack, runner
+from craps_sql.game.kernel import packed, runner
 from craps_sql.game.layout import layout_for
 from craps_sql.game.ledger import Records
 from craps_sql.game.money import Amount, show
@@ -138,8 +138,8 @@ class _Contestant:
         self.kernel = runner(play_trials, compiled)
         if compiled:
             self.chart = new_chart(layout, self.plan, CHART_POSITIONS)
-            self.book, self.table = pack([self.book])[0], pack([self.table])[0]
-            self.seat, self.plan = pack([self.seat])[0], pack([self.plan])[0]
+            self.book, self.table = packed(self.book), packed(self.table)
+            self.seat, self.plan = packed(self.seat), packed(self.plan)
 
     def play(
         self, first: int, openings: dice.Rolls, results: Records, cancelled: threading.Event

@@ -98,4 +98,4 @@ def flag(value: object, what: str) -> bool:
 
 def names_a_file(name: str | os.PathLike[str], folder: Path) -> bool:
     """Whether `name`, which is no built-in, was meant as a file rather than mistyped."""
-    return bool(re.search(r"[./\\]", str(name))) or os.access(folder / name, os.F_OK)
+    return bool(re.search(r"[./\\]", str(name))) or os.path.lexists(folder / name)

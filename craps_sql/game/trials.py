@@ -81,10 +81,8 @@ def _coast(
     floor, ceiling = open_water(book, seat)
     worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
     peak, drawdown = seat.peak, seat.drawdown
-    rounds_left, shooters_left = (
-        seat.stops.rounds - table.rounds,
-        seat.stops.shooters - table.shooters,
-    )
+    rounds_left = seat.stops.rounds - table.rounds
+    shooters_left = seat.stops.shooters - table.shooters
     start = at
     for roll in rolls[at : at + seat.stops.rolls - table.rolls - 1]:
         way = unsigned(position * chart.kinds + chart.kind_of_roll[roll])
@@ -102,10 +100,8 @@ def _coast(
     seat.worth, seat.wagered, seat.lowest_cash = worth, wagered, lowest
     seat.peak, seat.drawdown = peak, drawdown
     table.rolls += at - start
-    table.rounds, table.shooters = (
-        seat.stops.rounds - rounds_left,
-        seat.stops.shooters - shooters_left,
-    )
+    table.rounds = seat.stops.rounds - rounds_left
+    table.shooters = seat.stops.shooters - shooters_left
     return position, at
 
 

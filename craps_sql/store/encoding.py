@@ -50,7 +50,9 @@ def dump_stops(stops: Stops) -> str:
 
 
 def load_stops(text: str) -> Stops:
-    return Stops(**json.loads(text))
+    stored = json.loads(text)
+    ruin = bool(stored.pop("ruin", False))
+    return Stops(**{name: int(value) for name, value in stored.items()}, ruin=ruin)
 
 
 def strategy_columns(spec: PlayerSpec) -> dict[str, str | None]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 from craps_sql import limits
@@ -84,26 +85,13 @@ class _Compiler:
 
     def _scope(self, index: int, n: int | None, point: int) -> Scope:
         rules = self.layout.rules
-        fixed = {
-            "point": point,
-            "point_on": point > 0,
-            "come_out": point == 0,
-            "true": 1,
-            "false": 0,
-        }
         money = {"unit": self.unit, "start": self.seat.start}
         money |= {"table_min": rules.table_min, "table_max": rules.table_max}
-        return Scope(
-            index,
-            {
-                **fixed,
-                **{name: cents / 100 for name, cents in money.items()},
-                **({"n": n} if n else {}),
-            },
-            list(self.script.memory),
-            lambda name: self._slots(name, n, point),
-            self.constants,
-        )
+        fixed = {name: cents / 100 for name, cents in money.items()}
+        fixed |= {"point": point, "point_on": point > 0, "come_out": point == 0}
+        fixed |= {"true": 1, "false": 0} | ({"n": n} if n else {})
+        slots = partial(self._slots, n=n, point=point)
+        return Scope(index, fixed, list(self.script.memory), slots, self.constants)
 
     def _slots(self, name: str, n: int | None, point: int) -> Sequence[int]:
         words = plain(name)

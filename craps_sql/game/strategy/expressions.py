@@ -21,18 +21,8 @@ _READINGS = {
 _EVENTS = {event.name.lower(): event for event in Event if event != Event.NOTHING}
 _ON_BETS = {op.name.lower(): op for op in Op if Op.STAKE <= op <= Op.NET}
 _FUNCTIONS = (*_ON_BETS, "hits", "min", "max", "abs", "floor", "ceil")
-_FIXED = (
-    "point",
-    "point_on",
-    "come_out",
-    "unit",
-    "start",
-    "table_min",
-    "table_max",
-    "true",
-    "false",
-)
-WORDS = (*_FIXED, *_READINGS, *_EVENTS, "new_shooter", *_FUNCTIONS, "n")
+_FIXED = ("point", "point_on", "come_out", "unit", "start", "table_min", "table_max")
+WORDS = (*_FIXED, *_READINGS, *_EVENTS, "new_shooter", *_FUNCTIONS, "n", "true", "false")
 
 _ARITHMETIC = {
     **{ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY, ast.Div: Op.DIVIDE},

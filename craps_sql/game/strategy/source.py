@@ -116,7 +116,7 @@ def _memory(table: object) -> dict[str, str]:
     if len(memory) > limits.STRATEGY_MEMORY:
         raise StrategyError(f"memory may hold at most {limits.STRATEGY_MEMORY} names")
     for name in memory:
-        if not re.fullmatch(r"[a-z_]\w*", name, re.ASCII):
+        if not re.fullmatch(r"[a-z_]\w*", limits.name(name, "a name in memory"), re.ASCII):
             raise StrategyError(f"memory: {quoted(name)} must be letters, digits and _")
         if name in expressions.WORDS or keyword.iskeyword(name):
             raise StrategyError(f"memory: {name!r} already has a meaning; choose another name")
