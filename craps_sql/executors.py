@@ -1,6 +1,8 @@
 """Where batches of trials are played: on this machine's cores, or on a Dask cluster."""
 
+import asyncio
 import os
+import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -61,12 +63,22 @@ def dask_workers(address: str) -> Iterator[Workers]:
     import distributed
 
     where = f"the Dask scheduler at {quoted(address)}"
+
+    async def greet() -> None:
+        """A client would wait for ever on a port that is open but no scheduler's."""
+        async with distributed.rpc(address) as scheduler:
+            await scheduler.identity()
+
+    if not re.fullmatch(r"(\w+://)?\S+:\d+", address):
+        raise ClusterError(f"write a scheduler's address as tcp://HOST:PORT, not {quoted(address)}")
     try:
-        if not address.strip():
-            raise ValueError("the address is empty")  # Dask would start a cluster of its own
-        client = distributed.Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise ClusterError(f"cannot reach {where}: {error}") from None
+        with ThreadPoolExecutor(1) as apart:  # a notebook has an event loop of its own running
+            apart.submit(asyncio.run, asyncio.wait_for(greet(), CONNECT_SECONDS)).result()
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except Exception as error:  # another kind of server can answer with anything
+        raise ClusterError(
+            f"cannot reach {where}: {str(error) or 'no scheduler answers'}"
+        ) from None
     task = _remote_task(__version__)
     with client:
         try:

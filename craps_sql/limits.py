@@ -35,7 +35,8 @@ EXACT_MOVES = 5_000_000_000
 def whole_number(value: object, what: str, most: int, least: int = 1) -> int:
     """`value`, if it is a whole number from `least` to `most`."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise InvalidInput(f"{what} must be a whole number, not {quoted(value)}")
+        text = "the text " if isinstance(value, str) else ""
+        raise InvalidInput(f"{what} must be a whole number, not {text}{quoted(value)}")
     number: int = value.__index__()
     if not least <= number <= most:
         shown = f", not {number:,}" if number.bit_length() < 128 else ""

@@ -64,6 +64,12 @@ class Base(DeclarativeBase):
         Decimal: Numeric(18, 2),
     }
 
+    def __repr__(self) -> str:
+        """The columns that are loaded and short, so that printing a row never runs a query."""
+        loaded = [(c.key, vars(self)[c.key]) for c in self.__table__.columns if c.key in vars(self)]
+        shown = (f"{name}={value!r}" for name, value in loaded if len(str(value)) < 40)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
 
 class Simulation(Base):
     """One table of players, with all that is needed to continue and verify its game."""

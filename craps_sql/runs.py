@@ -54,6 +54,7 @@ class RunResult:
     rounds: int
     rolls: int
     round_open: bool  # the dice stopped with a point on
+    out_of_dice: bool  # the supplied dice ran out before the rounds that were asked for
     players: list[PlayerResult]
 
 
@@ -131,6 +132,7 @@ class _Run:
     ) -> None:
         self.db, self.specs, self.pace = db, specs, pace
         self.simulation_id = simulation.simulation_id
+        self.out_of_dice = False
         self.seed, self.rng = simulation.seed, simulation.rng
         self.last_round = simulation.planned_rounds or NEVER
         self.last_roll = simulation.planned_rolls or NEVER
@@ -195,9 +197,10 @@ class _Run:
         playing = self.kernel(*state, dice, self.last_round, last_row, sitting.ledger)
         for spec, seat, plan in zip(self.specs, sitting.seats, sitting.plans, strict=True):
             check_fault(spec, seat, plan, f"round {table.rounds + 1:,}")
-        out_of_dice = len(sitting.ledger.rolls()) == len(dice) < count
+        self.out_of_dice = len(sitting.ledger.rolls()) == len(dice) < count
         at_the_end = table.rounds >= self.last_round or table.rolls >= self.last_roll
-        return playing and not out_of_dice and not at_the_end
+        self.out_of_dice &= playing and not at_the_end
+        return playing and not self.out_of_dice and not at_the_end
 
     def _result(self, sitting: Sitting) -> RunResult:
         players = []
@@ -218,6 +221,7 @@ class _Run:
             int(table.rounds),
             int(table.rolls),
             bool(table.point),
+            bool(self.out_of_dice),
             players,
         )
 

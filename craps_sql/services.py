@@ -128,7 +128,8 @@ def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Sitti
     if player_id not in sitting.player_ids:  # a rollback has undone the player
         sitting = lock(db, catalog.find(db, Player, player_id).simulation_id)
     _make_room(sitting, rolls)
-    yield sitting, sitting.seats[sitting.player_ids.index(player_id)]
+    with db.connection().begin_nested():  # all or nothing, even if the caller catches a Ctrl-C
+        yield sitting, sitting.seats[sitting.player_ids.index(player_id)]
     db.info["craps_sql.sitting"] = sitting
 
 

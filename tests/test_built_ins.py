@@ -80,6 +80,9 @@ def test_a_progression_stakes_its_sequence(memory, name):
         ("martingale@don't pass", [7, 12, 7, 2], [10, 20, 20, 40]),  # a push decides nothing
         ("martingale@place 6", [4, 7, 7, 4, 7, 4, 6, 6], [12, 24, 48, 12]),  # off for the second 7
         ("martingale@come", [4, 5, 6, 7, 4, 2, 11], [10, 20, 40]),  # one come bet at a time
+        # Down $22 after a win, two units win $28; the $6 still wanted then takes one.
+        ("oscars-grind@place 6", [4, 7, 4, 7, 4, 7, 4, 6, 6, 6, 6], [12, 12, 12, 12, 24, 12, 12]),
+        ("oscars-grind@place to lose 4", [5, 4, 4, 7, 5, 7, 5, 7], [11, 11, 11, 22, 33]),
         ("paroli@hard 8", [4, (4, 4), (4, 4), 8], [10, 20, 40]),
     ],
 )
@@ -116,6 +119,11 @@ def test_stakes_round_up_to_pay_evenly_within_the_limits(memory, unit, limit, st
 def test_the_most_odds_shrink_to_what_the_player_can_pay(memory, point, bankroll, odds):
     play(memory, "pass-odds", [point, 7], bankroll=bankroll)
     assert stakes(memory, "bet_type = 'pass odds'") == odds
+
+
+def test_a_unit_under_the_table_minimum_is_raised_to_it(memory):
+    play(memory, "iron-cross", [4, 7], unit=5, rules={"table_min": 15})
+    assert stakes(memory) == [15, 30, 30, 30, 30, 15]
 
 
 def test_a_printed_built_in_is_an_ordinary_file(command, tmp_path):

@@ -184,6 +184,30 @@ def test_noise_is_not_ranked(cli):
     assert "does better" not in cli("compare", "pass", "field", "--trials", 30, "--seed", 1).out
 
 
+def test_a_sample_that_missed_the_disasters_shows_no_edge_and_wins_no_ranking(cli):
+    terms = ["compare", "martingale", "pass", "--bankroll=20000", "--trials=1000", "--seed=2"]
+    for limit in "--win-goal=10", "--rolls=20":
+        result = cli(*terms, "--rolls=200", limit, "--json").json()
+        martingale = result["strategies"][0]
+        assert martingale["mean_net"] > 0
+        assert martingale["mean_net_ci"][0] <= 0 <= martingale["realised_edge_ci"][1]
+        assert not result["differences"][0]["clear"]
+    assert "martingale: the mean is above zero by luck" in cli(*terms, "--rolls=20").out
+
+
+def test_a_real_edge_is_allowed_to_show(memory):
+    result = compare(memory, "dont-pass", rules="simplified", trials=20_000, seed=1)
+    assert result.strategies[0].mean_net_ci[0] > 0
+    assert not result.gains_are_luck
+
+
+def test_a_player_who_walks_away_from_a_bet_too_big_is_not_ruined(memory):
+    text = '[[rule]]\nwhen = "rolls"\nleave = true\n'
+    text += '[[rule]]\nbet = "field"\namount = "5 + 999 * rolls"'
+    result = compare(memory, Strategy("walks", text), trials=5, seed=1)
+    assert set(rows(memory, result, columns="ending")) == {("left",)}
+
+
 def test_one_trial_has_no_interval(cli):
     assert (
         cli("compare", "pass", "field", "--trials", 1, "--json").json()["strategies"][0][

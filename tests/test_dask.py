@@ -79,10 +79,13 @@ def test_killing_a_worker_loses_and_repeats_no_trial(memory, cluster, client):
     assert trials(memory, remote) == trials(memory, compare(memory, **OPTIONS))
 
 
-def test_an_unreachable_scheduler_gets_one_line(command, monkeypatch):
+@pytest.mark.parametrize("listening", [False, True])
+def test_an_unreachable_scheduler_gets_one_line(command, monkeypatch, listening):
     monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        ours.bind(("127.0.0.1", 0))
+        if listening:
+            ours.listen()  # but it never answers
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         assert (
             f"cannot reach the Dask scheduler at '{address}'"

@@ -191,6 +191,26 @@ def test_a_clients_open_read_is_mentioned_but_stops_nothing(command, caplog, mon
     assert command("verify", 2).status == 0
 
 
+def test_a_database_in_a_read_only_folder_can_be_read(command, monkeypatch):
+    command("run")
+    monkeypatch.setattr("os.access", lambda *_: False)  # permissions would not stop root
+    with connect(read_only=True) as db:
+        assert query(db, "SELECT COUNT(*) FROM rounds") == [(100,)]
+        assert [path.name for path in Path().iterdir()] == ["craps.db"]
+    assert "read-only" in command("run").refusal()
+
+
+def test_each_transaction_of_a_read_only_session_is_a_snapshot(cli, target, monkeypatch):
+    monkeypatch.setattr("craps_sql.store.dialects.sqlite.READER_WAIT_SECONDS", 0)
+    cli("init")
+    with connect(target, read_only=True) as reader:
+        for stored in 0, 1:
+            assert query(reader, "SELECT COUNT(*) FROM simulations") == [(stored,)]
+            cli("run", "--rounds=1")
+            assert query(reader, "SELECT COUNT(*) FROM simulations") == [(stored,)]
+            reader.commit()
+
+
 def test_a_read_only_session_cannot_write(target):
     with connect(target):
         pass

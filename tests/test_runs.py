@@ -125,6 +125,26 @@ def test_a_job_that_fails_in_python_stores_nothing_though_its_error_is_caught(db
     assert query(db, "SELECT COUNT(*) FROM simulations") == [(0,)]
 
 
+def test_a_fault_part_way_says_what_is_kept(cli, monkeypatch):
+    monkeypatch.setattr("craps_sql.runs.BATCH_ROLLS", 5)
+    Path("late.toml").write_text('[[rule]]\nbet = "pass line"\namount = "1 + 0 / (rounds < 9)"')
+    assert "stored as id 1" in cli("run", "--player=Ann:100:late.toml").refusal()
+
+
+def test_dice_that_run_out_early_are_mentioned(command):
+    Path("dice.csv").write_text("7\n11\n")
+    said = [
+        command("run", "--dice=dice.csv", *more).out
+        for more in ([], ["--rounds=2"], ["--rounds=3"])
+    ]
+    assert ["ran out" in each for each in said] == [False, False, True]
+
+
+def test_an_id_of_the_other_kind_is_explained(cli):
+    cli("compare", "pass", "--trials=1")
+    assert "id 1 is a comparison, not a simulation" in cli("report", 1).refusal()
+
+
 def test_resuming_a_finished_run_plays_nothing_unless_asked(cli):
     first = cli("run", "--rounds", 10, "--json").json()
     assert cli("resume", "--json").json() == first

@@ -195,6 +195,25 @@ def test_the_services_join_the_callers_transaction(db):
     assert mary.bankroll == 120
 
 
+def test_a_service_cut_short_leaves_no_half_of_a_roll(db, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    mary = seat(db, 7)
+    place_bet(db, mary.player_id, "pass line", 10)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("craps_sql.store.saving._save_players", interrupt)
+        roll_dice(db, mary.player_id)
+    db.commit()
+    assert (verify(db).ok, verify(db).rolls) == (True, 0)
+    roll_dice(db, mary.player_id)
+    assert mary.bankroll == 110
+
+
+def test_a_row_prints_its_columns(memory):
+    assert "player_name='Mary'" in repr(seat(memory, 7))
+
+
 def test_connect_commits_on_exit_and_rolls_back_on_error(target):
     with connect(target) as db:
         mary = seat(db, 7)

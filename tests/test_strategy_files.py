@@ -70,6 +70,7 @@ def test_a_bet_can_be_pressed_regressed_and_taken_down(memory, action, stake):
     [
         ("pass line", 'bet = "pass odds"\namount = 14', 14),
         ("pass line", 'bet = "pass odds"\nmultiple = 2', 20),
+        ("pass line", 'bet = "pass odds"\nmultiple = "3x"', 30),
         ("pass line", 'bet = "pass odds"\nto_win = 30', 20),
         ("pass line", 'bet = "pass odds"\namount = "max"', 40),
         ("dont pass", 'bet = "dont pass odds"\nto_win = "2 * unit"', 30),
@@ -234,6 +235,9 @@ def test_results_say_what_was_refused_and_what_never_fired(command):
         ('bet = "field"\nwhen = "point = 6"', "compare with =="),
         ('bet = "field"\nwhen = "won(place 6)"', "in straight quotes"),
         ('bet = "field"\namount = "2 ^ 3"', "write a power with **"),
+        ('bet = "field"\nwhen = "roll == 6 or 8"', "write roll in [6, 8]"),
+        ('bet = "field"\nwhen = "roll == (6 or 8)"', "write roll in [6, 8]"),
+        ('bet = "field"\nfit_stakes = true', "belongs at the top"),
         ('bet = "place"', "place needs a number"),
         ('bet = "place 7"', "its numbers are 4, 5, 6, 8, 9, 10"),
         ('bet = "place 2"', "--rules crapless"),

@@ -92,7 +92,7 @@ class Chain:
             if clock == Clock.ROLLS or not self.log["moved"]:
                 break
             if self.moves > most_moves:
-                self.machinery.refuse("a shorter limit, as its trials can go on too long to follow")
+                self.machinery.refuse("shorter trials, as these can go on too long to follow")
         self.now, self.later = self.later, self.now
         self.ruined_so_far.append(float(self.log["ruined"]))
 
@@ -147,7 +147,7 @@ class Chain:
 
     def drain(self) -> Endings:
         """With no limit on a trial, sweeps until all is over. Quick when trials are short."""
-        self.tick(MOST_CUT_OFF / 2, Clock.NONE, most_moves=self.moves + limits.EXACT_MOVES // 8)
+        self.tick(MOST_CUT_OFF / 2, Clock.NONE, most_moves=self.moves + limits.EXACT_MOVES // 12)
         return self._endings(self.space.settled)
 
     def _work(self, job: Job, clock: Clock, last: bool = False, negligible: float = 0.0) -> None:

@@ -34,6 +34,10 @@ class Distribution:
     def variance(self) -> float:
         return float(((self.values - self.mean()) ** 2 * self.weights).sum()) / self.total
 
+    def skew(self) -> float:
+        cubes = float(((self.values - self.mean()) ** 3 * self.weights).sum()) / self.total
+        return cubes / spread**1.5 if (spread := self.variance()) else 0.0
+
     def share_above(self, value: int) -> float:
         return float(self.weights[self.values > value].sum()) / self.total
 

@@ -1,20 +1,24 @@
 """What a comparison's trials add up to, gathered batch by batch in constant memory."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
 
 from craps_sql.analysis.distribution import Distribution, Outcomes
+from craps_sql.analysis.edges import edges
 from craps_sql.game.ledger import Records
 from craps_sql.game.players import Notes, Refused
 from craps_sql.game.state import NEVER, Ending
 from craps_sql.game.study import Batch, Study
 from craps_sql.game.trials import RAN_SHORT
 
-FEWEST_TRIALS_TO_RANK = 1_000  # a system's rare disasters can be missing from fewer
+# A system's rare disasters can be missing from a sample, and the more lopsided its results the more
+# trials it takes to see them. This is Cochran's rule, four times over as a sample understates skew.
+FEWEST_TRIALS = 1_000
+TRIALS_PER_SKEW_SQUARED = 100
 
 Interval = tuple[float, float] | None  # 95%; a single trial has none
 
@@ -27,6 +31,7 @@ class StrategySummary:
     rolls: int  # in all
     mean_net: float
     mean_net_ci: Interval
+    enough_trials: bool  # to trust the mean and its interval
     sd_net: float
     percentiles: dict[str, float]
     p_ruin: float
@@ -67,6 +72,7 @@ class ComparisonResult:
     terms: str
     trials: int
     bankroll: float
+    gains_are_luck: bool  # some mean is above zero, though no bet here favours the player
     strategies: list[StrategySummary]
     differences: list[Difference]
 
@@ -143,12 +149,14 @@ class _Totals:
         net, drawdown, notes = outcomes.net, self.drawdown.all(), self.notes or Notes()
         mean, variance = net.mean() / 100, net.variance() / 100**2
         edge, edge_ci = self._edge(net, count)
+        wanted = max(FEWEST_TRIALS, TRIALS_PER_SKEW_SQUARED * net.skew() ** 2)
         needed = self.needed.all().quantile(0.95)
         return StrategySummary(
             name=name,
             rolls=self.rolls,
             mean_net=mean,
             mean_net_ci=interval(mean, variance, count),
+            enough_trials=count >= wanted and (variance > 0 or not self.wagered),
             sd_net=math.sqrt(variance * count / max(count - 1, 1)),
             percentiles=outcomes.percentiles(),
             p_ruin=outcomes.ruined.total / count,
@@ -197,24 +205,41 @@ class Summariser:
 
     def result(self, comparison_id: int) -> ComparisonResult:
         study, count = self.study, self.trials
-        names = [player.strategy_name for player in study.players]
-        differences = []
-        for (first, second), (total, squares) in self._gaps.items():
-            mean = float(total) / count / 100
-            ci = interval(mean, float(squares) / count / 100**2 - mean**2, count, len(self._gaps))
-            clear = ci is not None and count >= FEWEST_TRIALS_TO_RANK and not ci[0] <= 0 <= ci[1]
-            differences.append(Difference(names[first], names[second], mean, ci, clear))
+        summaries = [
+            totals.summary(player.strategy_name, count, study.stops.rolls)
+            for player, totals in zip(study.players, self._totals, strict=True)
+        ]
+        luck = any(each.mean_net > 0 for each in summaries)
+        luck = luck and all(bet.edge >= 0 for bet in edges(study.rules).bets)
+        if luck:
+            summaries = list(map(_without_an_edge, summaries))
+        differences = [
+            self._difference(summaries[first], summaries[second], sums / count, luck)
+            for (first, second), sums in self._gaps.items()
+        ]
+        terms = study.seed, study.rules.name, study.rules.describe(), study.describe()
+        bankroll = study.players[0].bankroll / 100
         return ComparisonResult(
-            comparison_id,
-            study.seed,
-            study.rules.name,
-            study.rules.describe(),
-            study.describe(),
-            count,
-            study.players[0].bankroll / 100,
-            [
-                totals.summary(name, count, study.stops.rolls)
-                for name, totals in zip(names, self._totals, strict=True)
-            ],
-            differences,
+            comparison_id, *terms, count, bankroll, luck, summaries, differences
         )
+
+    def _difference(
+        self, first: StrategySummary, second: StrategySummary, moments: Records, luck: bool
+    ) -> Difference:
+        mean, square = float(moments[0]) / 100, float(moments[1]) / 100**2
+        ci = interval(mean, square - mean**2, self.trials, len(self._gaps))
+        # A lead must be more than the part of it that is known to be luck.
+        lucky = max((first if mean > 0 else second).mean_net, 0) * luck
+        clear = ci is not None and (ci[0] > lucky or ci[1] < -lucky)
+        enough = first.enough_trials and second.enough_trials
+        return Difference(first.name, second.name, mean, ci, clear and enough)
+
+
+def _without_an_edge(summary: StrategySummary) -> StrategySummary:
+    """No system of bets that each lose can win on average, so its intervals must reach zero."""
+    mean, edge = summary.mean_net_ci, summary.realised_edge_ci
+    return replace(
+        summary,
+        mean_net_ci=mean and (min(mean[0], 0.0), mean[1]),
+        realised_edge_ci=edge and (edge[0], max(edge[1], 0.0)),
+    )

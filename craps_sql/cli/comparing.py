@@ -37,7 +37,7 @@ def edges(rules: Rules = "casino", json: Json = False) -> None:
 
 
 def strategies(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="One to print.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="One to print.")] = None,
     json: Json = False,
 ) -> None:
     """List the built-in strategies, or print one's file.
@@ -59,11 +59,11 @@ def strategies(
 
 def compare(
     strategies: Annotated[
-        list[str], typer.Argument(metavar="STRATEGY...", help="Built-in names or TOML files.")
+        list[str], typer.Argument(metavar="STRATEGY", help="Built-in names or TOML files.")
     ],
     trials: Annotated[int | None, number("Trials of each strategy. Default: 100,000.")] = None,
     rolls: Annotated[
-        int | None, number("End a trial after N rolls. Default: 200, or none with a goal.")
+        int | None, number("End a trial after N rolls. Default: 200; 1,000,000 with a goal.")
     ] = None,
     rounds: Annotated[int | None, number("End a trial after N rounds instead.")] = None,
     shooters: Annotated[int | None, number("End a trial after N shooters instead.")] = None,
@@ -84,7 +84,7 @@ def compare(
 ) -> None:
     """Play many trials of each strategy on the same dice.
 
-    Example: craps-sql compare pass-odds iron-cross martingale@field --bankroll 300 --rolls 200
+    Example: craps-sql compare pass-odds martingale@field --bankroll 500
     """
     from craps_sql.analysis.exact import ExactResult, solve_study
     from craps_sql.cli import plots, verdicts

@@ -53,8 +53,10 @@ def run_command(arguments: list[str]) -> int:
         return _fail(str(error), 1)
     except typer.TyperException as error:
         return _fail(error.format_message(), error.exit_code)
-    except typer.Abort:
-        return _fail("nothing was changed", 1)
+    except typer.Abort as error:
+        return _fail(
+            "nothing was changed", 130 if isinstance(error.__context__, KeyboardInterrupt) else 1
+        )
     return int(status or 0)
 
 
@@ -68,6 +70,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     # Libraries log failures that we go on to report in a line, so only our own notices show.
+    logging.captureWarnings(True)
     logging.root.addHandler(logging.NullHandler())
     logging.getLogger("craps_sql").addHandler(logging.StreamHandler())
     try:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from rich.cells import cell_len
 
-from craps_sql.errors import ClusterError, StorageError, printable
+from craps_sql.errors import ClusterError, CrapsError, StorageError, printable
 from craps_sql.game.money import show
 
 if TYPE_CHECKING:
@@ -126,9 +126,11 @@ def long_job(advice: str) -> Iterator["Pace"]:
             + (advice.format(**latest[0]._asdict()) if latest else "No batch had finished.")
         )
         raise
-    except (StorageError, ClusterError) as error:
+    except CrapsError as error:
         if not latest:
             raise
+        if not isinstance(error, StorageError | ClusterError):  # going on would only fail again
+            advice = "What came before is stored as id {item_id}."
         raise type(error)(f"{error}. {advice.format(**latest[0]._asdict())}") from None
 
 

@@ -33,13 +33,13 @@ _ENDINGS = {
     "stop loss": "stopped at the stop-loss",
     "goal": "reached the win goal",
     "left": "left the table",
-    "ruin": "was ruined",
+    "ruin": "was ruined: the next bet could not be covered",
 }
 
 
 def run(
     scenario: Annotated[
-        str | None, typer.Argument(metavar="[SCENARIO.toml]", help="Options override the file.")
+        str | None, typer.Argument(metavar="SCENARIO.toml", help="Options override the file.")
     ] = None,
     rounds: Annotated[int | None, number("Default: 100, or all of the given dice.")] = None,
     player: Annotated[
@@ -69,7 +69,7 @@ def run(
 ) -> None:
     """Play a simulation and store every roll and bet.
 
-    Example: craps-sql run --rules casino --rounds 1000 --player Ann:300:iron-cross:10
+    Example: craps-sql run --rules casino --player Ann:300:iron-cross:10
     """
     from craps_sql import runs
     from craps_sql.game.scenario import read_scenario
@@ -153,7 +153,7 @@ def _summary(result: "RunResult") -> Iterator[str]:
         amounts = money(each.bankroll), money(each.on_table), money(each.net, signed=True)
         rows.append((each.name, each.strategy or "by hand", *amounts))
     yield from output.table(rows, "<<")
-    notes = []
+    notes = ["The dice ran out before all the rounds were played."] * result.out_of_dice
     if result.round_open:
         notes.append(
             f"The dice ended during round {result.rounds + 1:,}, so it and its bets stay open."

@@ -32,7 +32,7 @@ def report(
 ) -> None:
     """Compare the stored rolls with the true chances.
 
-    Example: craps-sql report --games 100,1000,10000 --details --plot run.png
+    Example: craps-sql report --games 100,1000 --details --plot run.png
     """
     from craps_sql.analysis.details import report_details
     from craps_sql.analysis.report import probability_report

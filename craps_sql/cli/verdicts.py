@@ -7,7 +7,6 @@ from typing import Any
 from craps_sql.analysis.distribution import PERCENTILES
 from craps_sql.analysis.exact import ExactResult
 from craps_sql.analysis.summary import (
-    FEWEST_TRIALS_TO_RANK,
     ComparisonResult,
     Difference,
     Interval,
@@ -50,10 +49,12 @@ def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
     yield ""
     widest = 100 * 1.96 * math.sqrt(0.5 * 0.5 / result.trials)
     yield f"Each chance is right to within {widest:.2g} percentage points, 19 times in 20."
-    if result.trials < FEWEST_TRIALS_TO_RANK:
-        yield f"Under {FEWEST_TRIALS_TO_RANK:,} trials can miss rare disasters: trust no mean yet."
     for each in result.strategies:
-        if each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
+        if not each.enough_trials:
+            yield f"{each.name}: too few trials to trust the mean; use more, or --exact."
+        if each.mean_net > 0 and result.gains_are_luck:
+            yield f"{each.name}: the mean is above zero by luck, as no bet here favours the player."
+        elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
             yield f"{each.name}: the mean is above zero by no more than noise."
         if study.is_open_ended and each.p_limit:
             yield f"{each.name}: {percent(each.p_limit, 3)} of trials hit the cap on rolls."

@@ -46,8 +46,12 @@ def _why_stop(seat: Seat) -> Ending:
 
 @kernel
 def _is_ruined(book: Book, table: Table, seat: Seat) -> bool:
-    """With nothing on the table: is every bet that is wanted more than can be paid?"""
-    return seat.cash < book.table_min or seat.able_at < seat.short_at == table.rolls
+    """With nothing on the table: is every bet that is wanted more than can be paid?
+
+    A player who chose to leave wants none.
+    """
+    cannot_pay = seat.able_at < seat.short_at == table.rolls and seat.ending != Ending.LEFT
+    return cannot_pay or seat.cash < book.table_min
 
 
 @rare_kernel

@@ -131,7 +131,9 @@ def _seat_players(
     """
     given = [
         parse_entrant(each) if isinstance(each, str) else Entrant(*each)
-        for each in ([entrants] if isinstance(entrants, str) else entrants or DEFAULT_PLAYERS)
+        for each in (
+            [entrants] if isinstance(entrants, str | Entrant) else entrants or DEFAULT_PLAYERS
+        )
     ]
     check_names([limits.name(each.name, "a player's name") for each in given])
     specs = []

@@ -49,6 +49,8 @@ def parse(text: str) -> dict[str, Any]:
 
 
 def _hint(line: str) -> str:
+    if re.search(r"[^\S \t\r]", line):
+        return "; retype its spaces, as one is of a special kind"
     if re.search("[\u2018\u2019\u201c\u201d]", line) and '"' not in line:
         return '; use straight quotes (") in place of curly ones'
     if line.strip() and not re.search(r"[=\[\]]", line):

@@ -31,12 +31,16 @@ Model = TypeVar("Model", bound=Base)
 
 def find(db: Session, model: type[Model], key: object) -> Model:
     """The row with this id, as it now stands."""
-    row = None
-    if hasattr(key, "__index__") and 0 < (number := key.__index__()) < 2**63:
-        row = db.get(model, number, populate_existing=True)
+    kind = model.__name__.lower()
+    if not hasattr(key, "__index__"):
+        raise NotFound(f"a {kind}'s id is a whole number, not {type(key).__name__} {quoted(key)}")
+    number = key.__index__()
+    row = db.get(model, number, populate_existing=True) if 0 < number < 2**63 else None
     if row is None:
-        shown = key if isinstance(key, int) else quoted(key)
-        raise NotFound(f"there is no {model.__name__.lower()} with id {shown}")
+        other = {"simulation": Comparison, "comparison": Simulation}.get(kind)
+        if other and 0 < number < 2**63 and db.get(other, number):
+            raise NotFound(f"id {number} is a {other.__name__.lower()}, not a {kind}")
+        raise NotFound(f"there is no {kind} with id {number}")
     return row
 
 

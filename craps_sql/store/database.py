@@ -74,7 +74,7 @@ def opened(target: Target, create: bool = True) -> Iterator[Connection]:
         cause = getattr(error, "orig", error)
         if isinstance(error, DBAPIError) and isinstance(cause, driver.IntegrityError):
             raise  # the caller's own statement broke a constraint
-        raise StorageError(f"cannot use {describe(target)}: {_reason(cause, url)}") from None
+        raise StorageError(f"cannot use {describe(target)}: {_reason(cause, url)}") from error
 
 
 def to_url(target: Target) -> URL:
@@ -113,6 +113,8 @@ def _reason(cause: BaseException, url: URL) -> str:
             return "the file is not a database"
         if name == "SQLITE_CANTOPEN" and not Path(url.database or "").parent.is_dir():
             return "its folder does not exist"
+        if name == "SQLITE_CANTOPEN" and Path(url.database or "").is_dir():
+            return "it is a folder"
         if name.startswith("SQLITE_BUSY"):
             return "another program is holding a write open; commit or close it there"
         if name.startswith("SQLITE_IOERR"):

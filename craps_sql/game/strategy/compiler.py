@@ -49,7 +49,7 @@ class _Compiler:
         self.written_out = 0  # rules, counting one for each number and bet in their lists
 
     def plan(self) -> Plan:
-        self._fit_unit_to_main_bet()
+        self._fit_unit()
         count = len(self.script.rules)
         plan = Plan(rules=count, fired=[False] * count, refused=[0] * count * REASONS)
         plan.first_memory = [self._first_value(*item) for item in self.script.memory.items()]
@@ -66,7 +66,9 @@ class _Compiler:
         plan.registers += self.constants
         return plan
 
-    def _fit_unit_to_main_bet(self) -> None:
+    def _fit_unit(self) -> None:
+        if self.script.fit_stakes:  # or two units could be no more than one
+            self.unit = max(self.unit, self.layout.rules.table_min)
         if self.script.main_bet is not None:
             spot = self.spots[self.layout.slot(self.script.main_bet, 0)]
             if spot.flat or spot.made == Made.BY_TRAVEL:

@@ -64,6 +64,19 @@ def parse(text: str) -> ast.expr:
     return tree
 
 
+def check_condition(text: str) -> None:
+    """Refuses `roll == 6 or 8`, which Python would take as always true."""
+    for node in ast.walk(parse(text)):
+        for operand in node.values if isinstance(node, ast.BoolOp) else ():
+            if isinstance(operand, ast.Constant) or (
+                isinstance(operand, ast.Name) and operand.id == "n"
+            ):
+                raise StrategyError(
+                    f"{quoted(ast.unparse(operand))} beside and/or is not a test;"
+                    " for one of several numbers, write roll in [6, 8]"
+                )
+
+
 @dataclass
 class Scope:
     """Compiles the expressions of one rule, for one position of the puck."""

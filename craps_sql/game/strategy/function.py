@@ -17,7 +17,7 @@ from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
 
 @dataclass(slots=True)
 class Turn:
-    """What a strategy function sees and can do before a roll. The words are a strategy file's.
+    """What a strategy function sees and can do before a roll.
 
     Money is `Decimal` dollars. An action returns whether it changed anything.
     """
@@ -67,6 +67,10 @@ class Turn:
         return self._table.rolls
 
     @property
+    def new_shooter(self) -> bool:
+        return self.shooter_rolls == 0
+
+    @property
     def shooter_rolls(self) -> int:
         return self._table.rolls - self._table.hand_start
 
@@ -77,6 +81,10 @@ class Turn:
     @property
     def bankroll(self) -> Decimal:
         return money.to_dollars(self._seat.cash)
+
+    @property
+    def on_table(self) -> Decimal:
+        return money.to_dollars(self._seat.worth - self._seat.cash)
 
     @property
     def profit(self) -> Decimal:

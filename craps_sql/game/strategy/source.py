@@ -100,6 +100,8 @@ def read_script(strategy: Strategy) -> Script:
         rules = []
         for number, table in enumerate(tables, 1):
             with tomlfile.located(f"rule {number}"):
+                for key in tomlfile.entries(table, "a rule").keys() & set(_FILE_KEYS):
+                    raise StrategyError(f"{key} belongs at the top of the file, above the rules")
                 rules.append(_rule(tomlfile.settings(table, _RULE_KEYS, "a rule"), memory))
         main_bet = strategy.main_bet or given.get("main_bet")
         return Script(
@@ -146,13 +148,15 @@ def _rule(given: dict[str, Any], memory: Mapping[str, str]) -> Rule:
         raise StrategyError(f"give {size_key} or {extra[0]}, not both")
     if action == "leave" and not tomlfile.flag(given[action], action):
         raise StrategyError("leave can only be true; say when with `when`")
+    expressions.check_condition(when := _expression(given.get("when", True), "when"))
+    size = _expression(given[size_key], size_key) if size_key else ""
     return Rule(
-        when=_expression(given.get("when", True), "when"),
+        when=when,
         numbers=_numbers(given["for"]) if "for" in given else None,
         action=action,
         bets=() if action in ("", "leave") else _bets(given[action], action),
         size_key=size_key,
-        size=_expression(given[size_key], size_key) if size_key else "",
+        size=re.sub(r"(?i)^([\d.]+)x$", r"\1", size) if size_key == "multiple" else size,
         working=tomlfile.flag(given["working"], "working") if "working" in given else None,
         sets=sets,
     )

@@ -21,7 +21,7 @@ class Dialect(Protocol):
         """Keeps a simulation looking the same through many queries."""
 
     def read_only(self, connection: Connection) -> None:
-        """Makes the rest of the connection's work one snapshot, and forbids writes."""
+        """Makes each transaction one snapshot, and forbids writes."""
 
     def skip_key_checks(self, connection: Connection) -> None:
         """For the next transaction, whose keys are right by construction, if that is allowed."""

@@ -1,6 +1,7 @@
 """SQLite, in write-ahead-log mode so that clients can read during a run."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -24,13 +25,12 @@ def engine(url: URL, create: bool) -> Engine:
     if not create and not Path(path).exists():
         raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
 
-    if path != ":memory:":
-        path = str(Path(path).absolute())  # or some builds would take "file:..." for a URI
+    source = path if path == ":memory:" else _uri(Path(path), create)
 
     def open_file() -> sqlite3.Connection:
         # The driver begins a transaction only at the first write, and takes the write lock then.
         # A transaction that had read first could not wait for that lock.
-        raw = sqlite3.connect(path, WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE")
+        raw = sqlite3.connect(source, WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE", uri=True)
         raw.execute("PRAGMA foreign_keys = ON")
         raw.execute("PRAGMA synchronous = NORMAL")
         raw.execute("PRAGMA page_size = 16384")  # for a new file
@@ -40,8 +40,21 @@ def engine(url: URL, create: bool) -> Engine:
 
     made = create_engine("sqlite://", creator=open_file, poolclass=NullPool)
     event.listen(made, "savepoint", lambda connection, _: _begin_writing(connection))
-    event.listen(made, "begin", _check_keys_again)
+    event.listen(made, "begin", _on_begin)
+    # Or SQLAlchemy would drop the connection at a Ctrl-C, and the transaction with it.
+    event.listen(made, "handle_error", lambda context: setattr(context, "is_disconnect", False))
     return made
+
+
+def _uri(path: Path, create: bool) -> str:
+    """Even a reader makes files beside a database, unless it is told that nothing will change."""
+    exists = os.path.lexists(path)
+    writable = os.access(path.parent, os.W_OK) and (not exists or os.access(path, os.W_OK))
+    if writable or not path.parent.is_dir() or os.path.lexists(f"{path}-wal"):
+        return path.absolute().as_uri()
+    if create:
+        raise StorageError(f"cannot write to {path}: it or its folder is read-only")
+    return path.absolute().as_uri() + "?mode=ro&immutable=1"
 
 
 def _raw(connection: Connection) -> sqlite3.Connection:
@@ -53,7 +66,9 @@ def _begin_writing(connection: Connection) -> None:
         _raw(connection).execute("BEGIN IMMEDIATE")
 
 
-def _check_keys_again(connection: Connection) -> None:
+def _on_begin(connection: Connection) -> None:
+    if connection.info.get("read_only"):
+        _raw(connection).execute("BEGIN")
     if connection.info.get("checks_keys") is False:
         _raw(connection).execute("PRAGMA foreign_keys = ON")
     connection.info["checks_keys"] = True
@@ -102,7 +117,7 @@ def snapshot(connection: Connection, simulation_id: int) -> Iterator[None]:
 
 def read_only(connection: Connection) -> None:
     _raw(connection).execute("PRAGMA query_only = ON")
-    _raw(connection).execute("BEGIN")
+    connection.info["read_only"] = True
 
 
 def reserve_ids(connection: Connection, table: str, key: str, count: int) -> int:
