@@ -191,7 +191,7 @@ def test_the_command_prints_a_row_for_each_bet_under_casino_rules(command):
 )
 def test_every_bet_that_edges_names_can_be_placed_by_that_name(command, memory, rules, count):
     names = [each["bet"] for each in command("edges", "--rules", rules, "--json").json()["bets"]]
-    assert len(set(names)) == count
+    assert len(set(names)) == len(names) >= count  # a new bet may add to them
     for name in names:
         kind, _, number = name.rpartition(" ")
         number = int(number) if "odds" in name else 4

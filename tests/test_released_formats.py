@@ -1,8 +1,8 @@
 """A database of each released format, which every later version must open, verify and extend.
 
 `0001.db` holds runs on each generator (1 to 3), a table played by hand with every kind of bet row
-(4), totals without faces (5), a Python function's run (6), an interrupted run (7), a comparison (8),
-one of its trials (9) and a partial comparison (10). Never make it again.
+(4), totals without faces (5), a Python function's run (6), an interrupted run (7), a comparison
+(8), one of its trials (9) and a partial comparison (10). Never make it again.
 """
 
 import shutil
