@@ -72,7 +72,9 @@ def main() -> None:
     # Libraries log failures that we go on to report in a line, so only our own notices show.
     logging.captureWarnings(True)
     logging.root.addHandler(logging.NullHandler())
-    logging.getLogger("craps_sql").addHandler(logging.StreamHandler())
+    ours = logging.getLogger("craps_sql")
+    ours.addHandler(logging.StreamHandler())
+    ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
     try:
         status = run_command(sys.argv[1:])
     except OSError as error:

@@ -1,5 +1,6 @@
 """Hands the kernels to Numba. Only a big job imports this."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
@@ -25,7 +26,19 @@ _lock = Lock()
 def _stand_in(function: Callable[..., Any], compiled: Callable[..., Any], inline: bool) -> None:
     """Has compiled code run `compiled` where the source calls `function`."""
     options = {**_OPTIONS, "forceinline": inline}
-    overload(function, jit_options=options, strict=False)(lambda *_: compiled)
+
+    def when_compiling(*_: Any) -> Callable[..., Any]:
+        _announce()
+        return compiled
+
+    overload(function, jit_options=options, strict=False)(when_compiling)
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("craps_sql").info(
+        "Compiling the engine for this kind of job, just this once."
+    )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
