@@ -18,6 +18,7 @@ from craps_sql.models import Player
 from craps_sql.store import catalog, encoding
 from craps_sql.store.history import History, Stretch
 
+_ROWS_AT_ONCE = 4096  # few, as each becomes Python objects
 _CALLS = {event: event.name.lower().replace("_", " ") for event in Event if event}
 
 
@@ -81,7 +82,7 @@ def replay(
     # Rounds that are finished never change, so the rest needs no snapshot to be held open.
     return (
         story
-        for stretch in history.stretches(first, min(last or end, end))
+        for stretch in history.stretches(first, min(last or end, end), _ROWS_AT_ONCE)
         for story in teller.tell(stretch)
     )
 

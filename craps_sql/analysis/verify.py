@@ -20,7 +20,7 @@ from craps_sql.store import catalog, encoding, supplied
 from craps_sql.store.columns import Numbers
 from craps_sql.store.history import DamagedRow, History, Stretch
 
-WORTH_COMPILING = 100_000  # rolls times players
+WORTH_COMPILING = 20_000  # rows: about what plain Python checks while Numba loads
 _SETTLEMENT = ("slot", "state", "result", "net", "settled_round", "settled_roll")
 _COLUMNS = {
     **{"seat": "player_id", "slot": "bet_number", "state": "progress", "mode": "working"},
@@ -74,12 +74,7 @@ class _Audit:
             new_seat(number, player.starting_bankroll_cents)
             for number, player in enumerate(self.players)
         ]
-        if compiled is None:
-            compiled = simulation.rolls_played * len(self.players) > WORTH_COMPILING
-        self.redo = runner(redo, compiled)
-        if compiled:
-            self.book, self.table = packed(self.book), packed(self.table)
-            self.seats = pack(self.seats)
+        self.compiled, self.redo = compiled, redo  # None: once the rows prove to be many
         self.ledger, self.bets_checked = new_ledger(0, 0), 0
         self.ids: Numbers = np.zeros(0, np.int64)  # with `stored`, the rows that the ledger redoes
         self.stored: Records = np.zeros(0, BET)
@@ -99,6 +94,12 @@ class _Audit:
 
     def _check(self, stretch: Stretch, dealt: dice.Rolls) -> None:
         self._check_dice(stretch, dealt)
+        rows = int(self.table.rolls) + self.bets_checked + len(stretch.rolls) + len(stretch.bets)
+        if self.redo is redo and (
+            rows > WORTH_COMPILING if self.compiled is None else self.compiled
+        ):
+            self.redo, self.seats = runner(redo, compiled=True), pack(self.seats)
+            self.book, self.table = packed(self.book), packed(self.table)
         first_round = int(self.table.rounds) + 1
         still_open = self.ledger.bets()["result"] == Result.OPEN
         carried = int(still_open.sum())

@@ -44,19 +44,20 @@ class Stretch:
 
 @dataclass
 class Spans:
-    """Ranges of rounds, sized so that each holds about `ROWS_PER_STRETCH` rows."""
+    """Ranges of rounds, sized so that each holds about `most_rows`, or `ROWS_PER_STRETCH`."""
 
     first: int
     last: int
+    most_rows: int | None = None
     rows: int = 0  # in the latest range, as its reader found
 
     def __iter__(self) -> Iterator[tuple[ColumnElement[bool], int]]:
         """Each as a condition, and its last round."""
-        first, size = self.first, 64
+        first, size, most = self.first, 64, self.most_rows or ROWS_PER_STRETCH
         while first <= self.last:
             end = min(first + size - 1, self.last)
             yield Round.round_no.between(first, end), end
-            first, size = end + 1, max(1, min(4 * size, size * ROWS_PER_STRETCH // (self.rows + 1)))
+            first, size = end + 1, max(1, min(4 * size, size * most // (self.rows + 1)))
 
 
 class History:
@@ -69,8 +70,10 @@ class History:
         """Finished or not."""
         return self.db.scalar(select(func.max(Round.round_no)).where(self.mine)) or 0
 
-    def stretches(self, first: int = 1, last: int | None = None) -> Iterator[Stretch]:
-        spans = Spans(first, self.last_round() if last is None else last)
+    def stretches(
+        self, first: int = 1, last: int | None = None, rows: int | None = None
+    ) -> Iterator[Stretch]:
+        spans = Spans(first, self.last_round() if last is None else last, rows)
         for which, end in spans:
             stretch = self._stretch(which, end == spans.last)
             spans.rows = max(len(stretch.rolls), len(stretch.bets))

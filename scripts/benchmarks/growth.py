@@ -35,7 +35,7 @@ def _long_runs(scale):
 
 def _commands(scale):
     players = " ".join(f"--player P{seat}:1000000:pass:10" for seat in range(5 * scale))
-    yield "`run`, 5 to 50 players", afresh(f"run --rounds 100000 {players}")
+    yield "`run`, 5 to 50 players", afresh(f"run --rounds 100000 {players}").seconds
     yield (
         "`run`, one player, 100,000 rounds up",
         afresh(f"run --rounds {scale * 10**5} --player A:10000000"),

@@ -70,6 +70,7 @@ def trials():
         ("`three-point-molly` with $300", {"strategy": "three-point-molly", "bankroll": 300}),
         ("`pass`, 2,000 rolls a trial", {"strategy": "pass", "rolls": 2000}),
         ("the 30 rules", {"strategy": COVER}),
+        ("the same with side bets", {"strategy": "side.toml"}),
     ):
         two, one = (_rate(**options, workers=workers, lasting=20 / workers) for workers in (2, 1))
         yield _against(f"Two workers against one: {measure}", two, one, 1.7)

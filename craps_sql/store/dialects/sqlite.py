@@ -34,6 +34,7 @@ def engine(url: URL, create: bool) -> Engine:
         raw.execute("PRAGMA foreign_keys = ON")
         raw.execute("PRAGMA synchronous = NORMAL")
         raw.execute("PRAGMA page_size = 16384")  # for a new file
+        raw.execute("PRAGMA secure_delete = FAST")  # some builds would write out every freed page
         raw.execute("PRAGMA cache_size = 2000")
         raw.execute("PRAGMA wal_autocheckpoint = 4096")
         return raw
