@@ -18,7 +18,7 @@ from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice, labe
 from craps_sql.game.state import Refusal, Seat
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
 from craps_sql.store import catalog, creating, encoding
-from craps_sql.store.saving import save
+from craps_sql.store.saving import all_or_nothing, save
 from craps_sql.store.sitting import Sitting, lock, new_write_token
 
 _ROLLS_PER_SAVE = 16
@@ -96,7 +96,7 @@ def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
     """Stores one roll and settles what it decides."""
     with _seated(db, shooter_id, rolls=1) as (sitting, seat):
         _roll(sitting, seat, _next_rolls(sitting, 1)[0])
-        return db.get_one(DiceRoll, save(db, sitting).first_roll_id)
+        return catalog.find(db, DiceRoll, save(db, sitting).first_roll_id)
 
 
 def resolve_game(db: Session, shooter_id: int) -> Round:
@@ -128,7 +128,7 @@ def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Sitti
     if player_id not in sitting.player_ids:  # a rollback has undone the player
         sitting = lock(db, catalog.find(db, Player, player_id).simulation_id)
     _make_room(sitting, rolls)
-    with db.connection().begin_nested():  # all or nothing, even if the caller catches a Ctrl-C
+    with all_or_nothing(db):
         yield sitting, sitting.seats[sitting.player_ids.index(player_id)]
     db.info["craps_sql.sitting"] = sitting
 

@@ -58,7 +58,7 @@ def new_ledger(bets: int, rolls: int) -> Ledger:
 
 def carry_forward(old: Ledger, seats: Sequence[Seat], bets: int, rolls: int) -> Ledger:
     """A ledger with room for `bets` and `rolls` more, which starts with the bets still open."""
-    still_open = old.bets()[old.bets()["result"] == Result.OPEN]
+    still_open = old.bets().compress(old.bets()["result"] == Result.OPEN)
     ledger = new_ledger(len(still_open) + bets, rolls)
     ledger.all_bets[: len(still_open)] = still_open
     ledger.used[0]["bets"] = len(still_open)

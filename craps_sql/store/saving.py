@@ -1,12 +1,13 @@
 """Writes what the engine has put in a sitting's ledger, in the caller's transaction."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import Connection
 from sqlalchemy.orm import Session
 
 from craps_sql.game import dice
@@ -21,15 +22,26 @@ from craps_sql.store.sitting import Sitting, new_write_token
 
 _DIE1, _DIE2 = np.array(dice.FACES + [(NULL, NULL)] * 11).T
 _CALLED_TOTAL = np.array([NULL] * dice.WITH_FACES + dice.TOTALS[dice.WITH_FACES :])
-_UPDATES = {
-    model: update(model).where(model.__mapper__.primary_key[0] == bindparam("id"))
-    for model in (Simulation, Player, Round, Bet)
-}
 
 
 class Saved(NamedTuple):
     round_ids: Numbers  # from the round that was in progress
     first_roll_id: int
+
+
+@contextmanager
+def all_or_nothing(db: Session) -> Iterator[None]:
+    """Even if the caller catches a Ctrl-C. SQLAlchemy's own savepoint costs as much as a bet."""
+    driver = db.connection().connection.cursor()
+    driver.execute("SAVEPOINT craps_sql")
+    try:
+        yield
+    except BaseException:
+        with suppress(Exception):  # the whole transaction may be gone already
+            driver.execute("ROLLBACK TO craps_sql")
+            driver.execute("RELEASE craps_sql")
+        raise
+    driver.execute("RELEASE craps_sql")
 
 
 def save(db: Session, sitting: Sitting, **simulation_columns: Any) -> Saved:
@@ -67,10 +79,16 @@ def _reserve(connection: Connection, table: str, key: str, count: int) -> int:
     return dialect_of(connection).reserve_ids(connection, table, key, count) if count else 0
 
 
-def _update(db: Session, model: Any, rows: list[dict[str, Any]]) -> None:
+def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
+    """Each row starts with its "id". Every service comes here, so it goes right to the driver."""
     if rows:
-        db.connection().execute(_UPDATES[model], rows)
-        _expire(db, model, [row["id"] for row in rows], rows[0].keys() - {"id"})
+        connection, (_, *names) = db.connection(), rows[0]
+        mark, key = dialect_of(connection).PLACEHOLDER, model.__mapper__.primary_key[0].name
+        changes = ", ".join(f"{name} = {mark}" for name in names)
+        statement = f"UPDATE {model.__tablename__} SET {changes} WHERE {key} = {mark}"
+        values = [[*(row[name] for name in names), row["id"]] for row in rows]
+        connection.connection.cursor().executemany(statement, values)
+        _expire(db, model, [row["id"] for row in rows], names)
 
 
 def _expire(db: Session, model: type[Base], keys: list[int], attributes: Iterable[str]) -> None:
@@ -84,12 +102,14 @@ def _save_rounds(db: Session, sitting: Sitting) -> Numbers:
     """A round gets its row with its first bet or roll."""
     bets, rolls = sitting.ledger.bets(), sitting.ledger.rolls()
     done, stored = sitting.stored_rounds, [] if sitting.round_id is None else [sitting.round_id]
+    if stored and not len(rolls):
+        return np.array(stored)
     mentions = bets["round"], bets["settled_round"], rolls["round"][-1:]
     count = max(int(np.concatenate(mentions).max(initial=0)) - done, len(stored))
     points, results = np.zeros((2, count), np.int64)
     at = rolls["round"] - done - 1
     points[at], results[at] = rolls["point"], rolls["result"]  # the last roll of each round counts
-    if stored and len(rolls):
+    if stored:
         point, outcome = int(points[0]) or None, encoding.RESULTS[results[0]]
         _update(db, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
     new, points, results = count - len(stored), points[len(stored) :], results[len(stored) :]
@@ -107,6 +127,8 @@ def _save_rounds(db: Session, sitting: Sitting) -> Numbers:
 
 def _save_rolls(connection: Connection, sitting: Sitting, round_ids: Numbers) -> int:
     rolls = sitting.ledger.rolls()
+    if not len(rolls):
+        return 0
     first = _reserve(connection, "dice_rolls", "roll_id", len(rolls))
     columns: dict[str, Column] = {
         "roll_id": Serial(first),
@@ -123,7 +145,8 @@ def _save_rolls(connection: Connection, sitting: Sitting, round_ids: Numbers) ->
 
 
 def _save_bets(db: Session, sitting: Sitting, round_ids: Numbers) -> None:
-    old, new = np.split(sitting.ledger.bets(), [len(sitting.stored_bets)])
+    bets, stored = sitting.ledger.bets(), len(sitting.stored_bets)
+    old, new = bets[:stored], bets[stored:]
     changed = (old["result"] != Result.OPEN) | (old["state"] != sitting.stored_bets["state"])
     if changed.any():
         fates = {"id": sitting.bet_ids[changed], **_fates(sitting, old[changed])}

@@ -11,6 +11,8 @@ from craps_sql.store.dialects import postgresql, sqlite
 
 
 class Dialect(Protocol):
+    PLACEHOLDER: str  # for a value, in SQL that goes straight to the driver
+
     def engine(self, url: URL, create: bool) -> Engine:
         """An engine whose reads see each commit, and whose writers wait for one another."""
 

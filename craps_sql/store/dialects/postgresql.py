@@ -21,6 +21,7 @@ from sqlalchemy import (
 from craps_sql.errors import StorageError
 from craps_sql.store.columns import Column, as_rows
 
+PLACEHOLDER = "%s"
 _SCHEMA_LOCK, _KEY_LOCK = 0x6372617073_01, 0x6372617073_02  # "craps", to keep clear of others
 
 

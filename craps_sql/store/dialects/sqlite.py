@@ -16,6 +16,7 @@ from craps_sql.errors import NotFound, StorageError
 from craps_sql.store.columns import Column
 from craps_sql.store.dialects import sqlite_inserts
 
+PLACEHOLDER = "?"
 WRITER_WAIT_SECONDS = 60
 READER_WAIT_SECONDS = 2
 
