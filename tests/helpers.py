@@ -17,6 +17,14 @@ IN_SMALL_BATCHES = [
     "-c",
     "from craps_sql import runs; runs.BATCH_ROLLS = 40; import craps_sql.__main__",
 ]
+# The same, but it lingers near its end, so that a test that is slow to stop it is not too late.
+TO_BE_STOPPED = [
+    sys.executable,
+    "-c",
+    "import time; from craps_sql.pace import Pace; end_batch = Pace.end_batch;"
+    "Pace.end_batch = lambda pace, db, now:"
+    " (end_batch(pace, db, now), time.sleep(now.done > 0.9 * now.total));" + IN_SMALL_BATCHES[-1],
+]
 
 
 def faces(*totals):

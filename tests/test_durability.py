@@ -3,12 +3,13 @@
 import random
 import signal
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from helpers import IN_SMALL_BATCHES, query, rows_of, start, wait_for_rounds
+from helpers import IN_SMALL_BATCHES, TO_BE_STOPPED, query, rows_of, start, wait_for_rounds
 
 from craps_sql import (
     InsufficientFunds,
@@ -23,6 +24,7 @@ from craps_sql import (
     run_simulation,
     verify,
 )
+from craps_sql.cli import output
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -43,8 +45,8 @@ def unbroken():
         return rows_of(db, run_simulation(db, **OPTIONS).simulation_id)
 
 
-def begin(target, *arguments, **options):
-    return start(*(arguments or ARGUMENTS), "--db", target, program=IN_SMALL_BATCHES, **options)
+def begin(target, program=TO_BE_STOPPED, **options):
+    return start(*ARGUMENTS, "--db", target, program=program, **options)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -68,6 +70,13 @@ def test_ctrl_c_says_how_to_go_on(db, target, unbroken):
     assert rows_of(db, resume(db).simulation_id) == unbroken
 
 
+def test_a_ctrl_c_that_a_library_swallows_still_stops_the_run(command, monkeypatch):
+    monkeypatch.setattr(output, "_interrupted", threading.Event())
+    with suppress(KeyboardInterrupt):
+        output.interrupt()
+    assert command(*ARGUMENTS).status == 130
+
+
 def test_a_full_disk_leaves_a_run_that_resumes(unbroken):
     import resource
 
@@ -86,7 +95,7 @@ def test_a_full_disk_leaves_a_run_that_resumes(unbroken):
 
 
 def test_four_runs_share_a_new_database_while_a_client_checks_them(target, unbroken):
-    processes = [begin(target) for _ in range(4)]
+    processes = [begin(target, IN_SMALL_BATCHES) for _ in range(4)]
     while any(process.poll() is None for process in processes):
         time.sleep(0.3)
         try:

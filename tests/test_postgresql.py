@@ -3,7 +3,7 @@
 import subprocess
 from tempfile import TemporaryDirectory
 
-from helpers import IN_SMALL_BATCHES, ROOT, query, rows_of, start, wait_for_rounds
+from helpers import ROOT, TO_BE_STOPPED, query, rows_of, start, wait_for_rounds
 from sqlalchemy import make_url
 
 from craps_sql import compare, connect, probability_report, resume, run_simulation, verify
@@ -58,7 +58,7 @@ def test_a_run_whose_server_stops_is_finished_by_resume(postgres_url, memory):
         url = server("start")
         try:
             with connect(url) as db:
-                process = start(*arguments, "--db", url, program=IN_SMALL_BATCHES)
+                process = start(*arguments, "--db", url, program=TO_BE_STOPPED)
                 wait_for_rounds(db, process, 50)
         finally:
             server("stop")

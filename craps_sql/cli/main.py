@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import signal
 import sys
 
 import typer
@@ -75,6 +76,8 @@ def main() -> None:
     ours = logging.getLogger("craps_sql")
     ours.addHandler(logging.StreamHandler())
     ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, output.interrupt)
     try:
         status = run_command(sys.argv[1:])
     except OSError as error:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
@@ -101,6 +102,15 @@ def origin(rules: str, rng: str | None, seed: int | None) -> list[str]:
     return [f"Rules: {rules}", "Dice:  as supplied" if seed is None else f"Seed:  {seed} ({rng})"]
 
 
+_interrupted = threading.Event()
+
+
+def interrupt(*_: object) -> None:
+    """Handles Ctrl-C, and remembers it, since a C library can swallow the exception."""
+    _interrupted.set()
+    raise KeyboardInterrupt
+
+
 @contextmanager
 def long_job(advice: str) -> Iterator["Pace"]:
     """Commits in batches, shows progress on a terminal, and says what is kept if cut short.
@@ -118,6 +128,8 @@ def long_job(advice: str) -> Iterator["Pace"]:
                 if latest and sys.stderr.isatty():
                     bar.show(now)
                 latest[:] = [now]
+                if _interrupted.is_set():
+                    raise KeyboardInterrupt
 
             yield Pace(commit=True, progress=progress)
     except KeyboardInterrupt:
