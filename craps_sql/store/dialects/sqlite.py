@@ -31,7 +31,9 @@ def engine(url: URL, create: bool) -> Engine:
     def open_file() -> sqlite3.Connection:
         # The driver begins a transaction only at the first write, and takes the write lock then.
         # A transaction that had read first could not wait for that lock.
-        raw = sqlite3.connect(source, WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE", uri=True)
+        raw = sqlite3.connect(
+            source, timeout=WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE", uri=True
+        )
         raw.execute("PRAGMA foreign_keys = ON")
         raw.execute("PRAGMA synchronous = NORMAL")
         raw.execute("PRAGMA page_size = 16384")  # for a new file
