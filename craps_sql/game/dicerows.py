@@ -10,7 +10,7 @@ from itertools import islice
 from operator import itemgetter
 
 from craps_sql.errors import InvalidInput, quoted
-from craps_sql.game.dice import WITH_FACES
+from craps_sql.game.dice import TOTALS, code_of_faces, code_of_total
 
 LONGEST_ROW = 100_000  # characters; splitting a longer one would take many times its size
 REMEMBERED = 4096  # spellings of a roll. A file has few, so each is worked out only once.
@@ -56,11 +56,11 @@ def whole(cell: str) -> int | None:
 
 
 def faces_code(die1: str, die2: str) -> int:
-    return 6 * (_within(die1, "a die", 1, 6) - 1) + _within(die2, "a die", 1, 6) - 1
+    return code_of_faces(_within(die1, "a die", 1, 6), _within(die2, "a die", 1, 6))
 
 
 def total_code(total: str) -> int:
-    return WITH_FACES + _within(total, "a total", 2, 12) - 2
+    return code_of_total(_within(total, "a total", 2, 12))
 
 
 def _within(cell: str, what: str, least: int, most: int) -> int:
@@ -116,7 +116,7 @@ class Header:
         if "total" in cells and not die1 and not die2:
             return total_code(total)
         code = faces_code(die1, die2)
-        if total and whole(total) != sum(divmod(code, 6)) + 2:
+        if total and whole(total) != TOTALS[code]:
             raise InvalidInput(
                 f"{die1} and {die2} do not make {quoted(total)}; correct the faces or the total"
             )

@@ -56,9 +56,8 @@ def save(db: Session, sitting: Sitting, **simulation_columns: Any) -> Saved:
     sitting.write_token = new_write_token()
     row = {"id": sitting.simulation_id, "write_token": sitting.write_token, **simulation_columns}
     bets = sitting.ledger.bets()
-    if (
-        longest := int((bets["settled_round"] - bets["round"]).max(initial=0))
-    ) > sitting.longest_bet:
+    longest = int((bets["settled_round"] - bets["round"]).max(initial=0))
+    if longest > sitting.longest_bet:
         sitting.longest_bet = row["longest_bet_rounds"] = longest
     if len(sitting.ledger.rolls()):
         row |= {"rounds_played": int(table.rounds), "rolls_played": int(table.rolls)}
