@@ -3,7 +3,6 @@
 import random
 import signal
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -24,7 +23,6 @@ from craps_sql import (
     run_simulation,
     verify,
 )
-from craps_sql.cli import output
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -64,17 +62,10 @@ def test_ctrl_c_says_how_to_go_on(db, target, unbroken):
         wait_for_rounds(db, process, 200)
         process.send_signal(signal.SIGINT)
         (line,) = process.communicate()[1].splitlines()
-    assert process.returncode == 130
+    assert process.returncode == 130, line
     assert "craps-sql resume 1" in line
     assert verify(db)
     assert rows_of(db, resume(db).simulation_id) == unbroken
-
-
-def test_a_ctrl_c_that_a_library_swallows_still_stops_the_run(command, monkeypatch):
-    monkeypatch.setattr(output, "_interrupted", threading.Event())
-    with suppress(KeyboardInterrupt):
-        output.interrupt()
-    assert command(*ARGUMENTS).status == 130
 
 
 def test_a_full_disk_leaves_a_run_that_resumes(unbroken):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craps_sql.cli import output
+from craps_sql.cli import jobs, output
 from craps_sql.cli.options import Db, Json, Plot, Seed, StopLoss, WinGoal, given, number, text
 from craps_sql.cli.output import percent
 
@@ -118,7 +118,7 @@ def _sample(
 
     trials = comparisons.DEFAULT_TRIALS if trials is None else trials
     with (
-        output.long_job(_PARTIAL) as pace,
+        jobs.long_job(_PARTIAL) as pace,
         comparisons.workers_for(study, trials, workers, scheduler) as pool,
         connect(db) as session,
     ):

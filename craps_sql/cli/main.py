@@ -3,13 +3,12 @@
 import gc
 import io
 import logging
-import signal
 import sys
 
 import typer
 
 from craps_sql import __version__
-from craps_sql.cli import comparing, housekeeping, output, playing, reading
+from craps_sql.cli import comparing, housekeeping, jobs, output, playing, reading
 from craps_sql.errors import CrapsError, one_line
 
 app = typer.Typer(
@@ -48,16 +47,17 @@ def craps_sql(
 def run_command(arguments: list[str]) -> int:
     """The exit status of a command. Whatever it refuses is one line on standard error."""
     try:
-        status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
-        sys.stdout.flush()
+        with jobs.heeding_ctrl_c():
+            status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
     except CrapsError as error:
         return _fail(str(error), 1)
     except typer.TyperException as error:
         return _fail(error.format_message(), error.exit_code)
-    except typer.Abort as error:
-        return _fail(
-            "nothing was changed", 130 if isinstance(error.__context__, KeyboardInterrupt) else 1
-        )
+    except typer.Abort:
+        return _fail("nothing was changed", 1)
     return int(status or 0)
 
 
@@ -76,8 +76,7 @@ def main() -> None:
     ours = logging.getLogger("craps_sql")
     ours.addHandler(logging.StreamHandler())
     ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, output.interrupt)
+    jobs.listen_for_ctrl_c()
     try:
         status = run_command(sys.argv[1:])
     except OSError as error:

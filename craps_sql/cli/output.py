@@ -3,23 +3,18 @@
 import json
 import os
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
 from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 from rich.cells import cell_len
 
-from craps_sql.errors import ClusterError, CrapsError, StorageError, printable
+from craps_sql.errors import printable
 from craps_sql.game.money import show
-
-if TYPE_CHECKING:
-    from craps_sql.pace import Pace, Progress
 
 
 def say(lines: Iterable[str]) -> None:
@@ -100,65 +95,3 @@ def table(rows: Sequence[Sequence[str]], align: str = "<") -> Iterator[str]:
 def origin(rules: str, rng: str | None, seed: int | None) -> list[str]:
     """The lines by which every result names its rules and its seed."""
     return [f"Rules: {rules}", "Dice:  as supplied" if seed is None else f"Seed:  {seed} ({rng})"]
-
-
-_interrupted = threading.Event()
-
-
-def interrupt(*_: object) -> None:
-    """Handles Ctrl-C, and remembers it, since a C library can swallow the exception."""
-    _interrupted.set()
-    raise KeyboardInterrupt
-
-
-@contextmanager
-def long_job(advice: str) -> Iterator["Pace"]:
-    """Commits in batches, shows progress on a terminal, and says what is kept if cut short.
-
-    `advice` may use the fields of `Progress`.
-    """
-    from craps_sql.pace import Pace
-
-    latest: list[Progress] = []
-    try:
-        with ExitStack() as stack:
-            bar = _Bar(stack)
-
-            def progress(now: "Progress") -> None:
-                if latest and sys.stderr.isatty():
-                    bar.show(now)
-                latest[:] = [now]
-                if _interrupted.is_set():
-                    raise KeyboardInterrupt
-
-            yield Pace(commit=True, progress=progress)
-    except KeyboardInterrupt:
-        note(
-            "Interrupted. "
-            + (advice.format(**latest[0]._asdict()) if latest else "No batch had finished.")
-        )
-        raise
-    except CrapsError as error:
-        if not latest:
-            raise
-        if not isinstance(error, StorageError | ClusterError):  # going on would only fail again
-            advice = "What came before is stored as id {item_id}."
-        raise type(error)(f"{error}. {advice.format(**latest[0]._asdict())}") from None
-
-
-class _Bar:
-    """A progress bar that costs nothing until it is first shown."""
-
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
-        self._bar: Any = None
-
-    def show(self, now: "Progress") -> None:
-        if self._bar is None:
-            from rich import console, progress
-
-            columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
-            bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
-            self._bar = self._stack.enter_context(bar)
-            self._task = bar.add_task(now.unit, total=now.total)
-        self._bar.update(self._task, completed=now.done)

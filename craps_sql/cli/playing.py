@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from craps_sql.cli import output
+from craps_sql.cli import jobs, output
 from craps_sql.cli.options import (
     Db,
     Json,
@@ -90,7 +90,7 @@ def run(
         with connect(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)
     setup = prepare_run(**options)
-    with output.long_job(_RESUME) as pace, connect(db) as session:
+    with jobs.long_job(_RESUME) as pace, connect(db) as session:
         lines = _result(session, runs.start_run(session, setup, pace), json)
     output.say(lines)
 
@@ -108,7 +108,7 @@ def resume(
     from craps_sql import runs
     from craps_sql.store.database import connect
 
-    with output.long_job(_RESUME) as pace, connect(db, create=False) as session:
+    with jobs.long_job(_RESUME) as pace, connect(db, create=False) as session:
         lines = _result(session, runs.resume(session, simulation, rounds, pace), json)
     output.say(lines)
 
@@ -127,7 +127,7 @@ def expand(
     from craps_sql import comparisons
     from craps_sql.store.database import connect
 
-    with output.long_job(_RESUME) as pace, connect(db, create=False) as session:
+    with jobs.long_job(_RESUME) as pace, connect(db, create=False) as session:
         lines = _result(
             session, comparisons.expand(session, comparison, trial, strategy, pace), json
         )

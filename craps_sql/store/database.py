@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -59,7 +60,7 @@ def opened(target: Target, create: bool = True) -> Iterator[Connection]:
     url = to_url(target)
     dialect = DIALECTS[url.drivername]
     engine = dialect.engine(url, create)
-    driver = engine.dialect.loaded_dbapi
+    driver, earlier = engine.dialect.loaded_dbapi, sys.exception()
     try:
         with engine.connect() as connection:
             try:
@@ -71,10 +72,21 @@ def opened(target: Target, create: bool = True) -> Iterator[Connection]:
                 raise
             dialect.finish(connection)
     except (DBAPIError, driver.Error) as error:
+        if _follows_ctrl_c(error, earlier):
+            raise KeyboardInterrupt from None
         cause = getattr(error, "orig", error)
         if isinstance(error, DBAPIError) and isinstance(cause, driver.IntegrityError):
             raise  # the caller's own statement broke a constraint
         raise StorageError(f"cannot use {describe(target)}: {_reason(cause, url)}") from error
+
+
+def _follows_ctrl_c(error: BaseException | None, earlier: BaseException | None) -> bool:
+    """A driver that is interrupted in the middle of a statement then fails to roll back."""
+    while error is not None and error is not earlier:
+        if isinstance(error, KeyboardInterrupt):
+            return True
+        error = error.__context__
+    return False
 
 
 def to_url(target: Target) -> URL:
