@@ -79,6 +79,10 @@ def random_strategy(generator, count):
         "shooter_points",
         "rounds % 2",
         "profit > 0",
+        "-20 <= profit < 12.5",
+        "profit == x",
+        "bankroll >= 45",
+        "bankroll % 20",
     ]
     actions = ['bet = "{}"'] * 4 + [
         'bet = "{}"\namount = "5 + 5 * x"',

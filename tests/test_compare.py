@@ -73,6 +73,25 @@ def test_the_chart_gives_just_what_the_engine_does_step_by_step(memory, limit):
     assert charted.strategies == stepped.strategies
 
 
+@pytest.mark.parametrize("money", ["profit", "bankroll"])
+def test_a_test_of_money_is_right_to_the_cent_on_the_chart(memory, money):
+    """With bets of a cent, worths land on each mark and on both sides of it."""
+    mark = 0.03 if money == "profit" else 1.03
+    tests = [f"{money} {op} {mark}" for op in ("<", "<=", "==", "!=", ">=", ">")]
+    tests += [f"{mark + 0.005} > {money}", f"{money} < mark", f"{money} in [{mark}, 1, 0]"]
+    tests += [f"{money} + 0 > {mark}", f"{money} > mark + 0"]
+    text = f"[memory]\nmark = {mark}\n[[rule]]\nwhen = 'seven_out'\n"
+    text += "set = { mark = 'mark - 0.01' }\n[[rule]]\nbet = 'pass line'\n"
+    entries = [Strategy(test, f"{text}[[rule]]\nwhen = '{test}'\nbet = 'field'") for test in tests]
+    options = {"trials": 40, "rolls": 50, "seed": 2, "bankroll": 1, "unit": "0.01"}
+    options["rules"] = {"base": "casino", "table_min": "0.01"}
+    charted, stepped = (
+        compare(memory, entries, pace=Pace(compiled=compiled), **options)
+        for compiled in (True, False)
+    )
+    assert rows(memory, charted) == rows(memory, stepped)
+
+
 def test_a_full_chart_changes_nothing(memory, monkeypatch):
     options = {"trials": 300, "seed": 5, "pace": COMPILED}
     roomy = compare(memory, "three-point-molly", **options)

@@ -33,6 +33,12 @@ def test_a_stop_loss_is_the_same_walk_without_the_ruin():
     assert (result.p_goal, result.p_ruin) == pytest.approx((0.4297559008099307, 0), abs=1e-9)
 
 
+def test_leaving_when_ahead_is_the_same_walk_as_a_win_goal():
+    text = '[[rule]]\nwhen = "profit >= 100"\nleave = true\n[[rule]]\nbet = "pass line"'
+    result = exactly(Strategy("quits", text), bankroll=100, rounds=2500)
+    assert result.p_ahead == pytest.approx(0.4297559008099307, abs=1e-9)
+
+
 def test_a_hundred_rounds_of_flat_pass_are_binomial():
     result, wins = exactly("pass", bankroll=2000, rounds=100), stats.binom(100, 244 / 495)
     assert result.mean_net == pytest.approx(-1000 * 7 / 495, abs=1e-7)

@@ -163,6 +163,7 @@ def random_expression(generator, depth):
         "{} * {}",
         "{} // (abs({}) + 1)",
         "{} % (abs({}) + 1)",
+        "2 ** (abs({}) % 4)",
         "-{}",
         "not {}",
     ]

@@ -2,8 +2,8 @@
 
 A position is all that a solitary player's future depends on, except money: the puck, the bets, the
 strategy's memory and the counts that it reads. What `play.step` does from a position on a roll is a
-move. Unless the bankroll had a say in it, the same move happens at any bankroll that can pay for
-it, and it goes on the chart. These kernels run only compiled.
+move. Most moves are the same over a wide range of worths, and go on the chart with that range.
+These kernels run only compiled.
 """
 
 from itertools import islice, takewhile
@@ -25,7 +25,15 @@ NOWHERE = 0  # off the chart
 _MOST_WORDS = 2**26  # half a gigabyte of keys
 LARGEST_MOVE = 2**31 - 1
 MOVE = np.dtype(
-    [("net", "i4"), ("wagered", "i4"), ("needs", "i4"), ("rounds", "u2"), ("shooters", "u2")]
+    [
+        ("poorest", "i8"),  # the move is the same from any worth between these two
+        ("richest", "i8"),
+        ("net", "i4"),
+        ("wagered", "i4"),
+        ("needs", "i4"),  # the most of that worth that is out of the player's hands at once
+        ("rounds", "u2"),
+        ("shooters", "u2"),
+    ]
 )
 # A count is one of the `Op`s that read the table, or `Op.HITS` plus a total.
 _COUNT = np.dtype([("which", "i8"), ("cap", "i8")])
@@ -233,27 +241,24 @@ def reached_goal(chart: Chart, position: Any) -> Any:
 
 
 @kernel
-def open_water(book: Book, seat: Seat) -> tuple[int, int]:
-    """The worths strictly between which no stop rule, ruin or overflow can apply."""
-    return max(seat.stops.floor, book.table_min - 1), min(seat.stops.goal, engine.MOST_MONEY)
-
-
-@kernel
 def measure_step(
     book: Book, table: Table, seat: Seat, plan: Plan, roll: int, move: np.void
 ) -> bool:
-    """The engine takes a step. If any bankroll that could pay would do the same, notes `move`."""
+    """The engine takes a step. If it would be the same at other worths too, notes it in `move`."""
     worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
     rounds, shooters = table.rounds, table.shooters
-    seat.lowest_cash = seat.spare = seat.cash
-    seat.unusual = False
+    seat.lowest_cash, seat.poorer, seat.richer, seat.unusual = seat.cash, NEVER, NEVER, False
     step(book, table, seat, plan, roll)
-    needs = worth - min(seat.lowest_cash, seat.spare)
+    # Strictly between these, no stop rule, ruin or overflow can apply.
+    floor = max(seat.stops.floor, book.table_min - 1)
+    ceiling = min(seat.stops.goal, engine.MOST_MONEY)
+    poorer = min(seat.poorer, seat.lowest_cash, seat.worth - floor - 1)
+    richer = min(seat.richer, ceiling - seat.worth - 1)
+    net, wagered, needs = seat.worth - worth, seat.wagered - wagered, worth - seat.lowest_cash
     seat.lowest_cash = min(seat.lowest_cash, lowest)
-    net, wagered = seat.worth - worth, seat.wagered - wagered
-    floor, ceiling = open_water(book, seat)
-    if seat.unusual or not floor < seat.worth < ceiling or max(needs, net, wagered) > LARGEST_MOVE:
+    if seat.unusual or min(poorer, richer) < 0 or max(needs, net, wagered) > LARGEST_MOVE:
         return False
+    move["poorest"], move["richest"] = worth - poorer, worth + richer
     move["net"], move["wagered"], move["needs"] = net, wagered, needs
     move["rounds"], move["shooters"] = table.rounds - rounds, table.shooters - shooters
     return True

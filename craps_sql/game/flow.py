@@ -179,22 +179,22 @@ def _explore(
     last: bool,
 ) -> None:
     position, worth = space.states[state]["position"], space.states[state]["worth"]
-    log, (floor, ceiling) = space.log[0], charts.open_water(book, seat)
+    log = space.log[0]
     for kind in range(chart.kinds):
         roll = int(space.rolls[kind])
         way = (2 * position + last) * chart.kinds + kind
         move, arrival = chart.moves[way], int(chart.leads_to[way])
         after = worth + move["net"]
-        if arrival == NOWHERE or worth < move["needs"] or not floor < after < ceiling:
+        if arrival == NOWHERE or not move["poorest"] <= worth <= move["richest"]:
             _lay_out(book, table, seat, plan, chart, position, worth, clock if last else Clock.NONE)
-            usual = charts.measure_step(book, table, seat, plan, roll, chart.moves[0])
+            usual = charts.measure_step(book, table, seat, plan, roll, move)
             arrival, after = charts.locate(chart, table, seat, plan), seat.worth
             if usual:
-                chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]
+                chart.leads_to[way] = arrival
             else:
                 log["poorer"] = log["richer"] = 0
-        log["poorer"] = max(min(log["poorer"], worth - move["needs"], after - floor - 1), 0)
-        log["richer"] = max(min(log["richer"], ceiling - after - 1), 0)
+        log["poorer"] = max(min(log["poorer"], worth - move["poorest"]), 0)
+        log["richer"] = max(min(log["richer"], move["richest"] - worth), 0)
         throw = book.throws[charts.point_at(chart, position) * ROLL_CODES + roll]
         ticks = clock == Clock.ROLLS or (clock == Clock.ROUNDS and throw.next_point == 0)
         ticks = ticks or (clock == Clock.SHOOTERS and throw.event == Event.SEVEN_OUT)

@@ -220,8 +220,9 @@ class Seat:
     settled_at: int = -1  # the last roll that touched a bet
     short_at: int = -1  # the last roll after which a bet could not be paid for
     able_at: int = -1  # the last roll after which a player who had stopped could have bet
-    spare: int = 0  # the least cash that the bets such a player wanted would have left
-    unusual: bool = False  # a bet was refused, or the strategy's choice hung on the bankroll
+    poorer: int = 0  # how much less the player could have had, with a turn's choices the same
+    richer: int = 0  # and how much more
+    unusual: bool = False  # a bet was refused, or shrunk to what the player could pay
     ran_short: bool = False
     done: bool = False
     ending: Index = Ending.PLAYING

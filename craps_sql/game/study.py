@@ -32,7 +32,7 @@ from craps_sql.game.strategy.plan import REASONS
 from craps_sql.game.trials import TRIAL, play_trials
 
 DEFAULT_ROLLS = 200
-CHART_POSITIONS = 2**16 - 1
+CHART_POSITIONS = 30_000
 _PAGES_AT_ONCE = 2048  # of dice: few enough to stay in the processor's cache
 
 

@@ -1,7 +1,7 @@
 """Trials: one player alone at the table, from the first roll to an ending, many times over."""
 
 from craps_sql.game import dice, engine
-from craps_sql.game.chart import NOWHERE, Chart, has_room, locate, measure_step, open_water, restore
+from craps_sql.game.chart import NOWHERE, Chart, has_room, locate, measure_step, restore
 from craps_sql.game.kernel import kernel, unsigned
 from craps_sql.game.ledger import Records, integers
 from craps_sql.game.play import step, take_turn
@@ -57,7 +57,7 @@ def _play_by_chart(
     while not seat.done:
         if position != NOWHERE:
             start = at
-            position, at = _coast(book, table, seat, chart, position, rolls, at)
+            position, at = _coast(table, seat, chart, position, rolls, at)
             if at > start:
                 restore(book, chart, position, table, seat, plan)
         if at == len(rolls):
@@ -75,10 +75,9 @@ def _play_by_chart(
 
 @kernel
 def _coast(
-    book: Book, table: Table, seat: Seat, chart: Chart, position: int, rolls: dice.Rolls, at: int
+    table: Table, seat: Seat, chart: Chart, position: int, rolls: dice.Rolls, at: int
 ) -> tuple[int, int]:
-    """Makes charted moves, up to one that is missing, cannot be paid for or ends the trial."""
-    floor, ceiling = open_water(book, seat)
+    """Makes charted moves, up to one that is missing, is not for this worth or ends the trial."""
     worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
     peak, drawdown = seat.peak, seat.drawdown
     rounds_left = seat.stops.rounds - table.rounds
@@ -87,13 +86,12 @@ def _coast(
     for roll in rolls[at : at + seat.stops.rolls - table.rolls - 1]:
         way = unsigned(position * chart.kinds + chart.kind_of_roll[roll])
         move = chart.moves[way]
-        spare, after = worth - move["needs"], worth + move["net"]
-        if chart.leads_to[way] == NOWHERE or spare < 0 or not floor < after < ceiling:
+        if not move["poorest"] <= worth <= move["richest"]:  # a missing move has both at 0
             break
         if move["rounds"] >= rounds_left or move["shooters"] >= shooters_left:
             break
-        position, at, worth = chart.leads_to[way], at + 1, after
-        wagered, lowest = wagered + move["wagered"], min(lowest, spare)
+        wagered, lowest = wagered + move["wagered"], min(lowest, worth - move["needs"])
+        position, at, worth = chart.leads_to[way], at + 1, worth + move["net"]
         peak = max(peak, worth)
         drawdown = max(drawdown, peak - worth)
         rounds_left, shooters_left = rounds_left - move["rounds"], shooters_left - move["shooters"]

@@ -94,7 +94,7 @@ def _not_a_new_stake(
     reason = engine.refusal(book, table, seat, slot, stake, mode)
     if reason == Refusal.NONE:
         cost = stake + engine.vig(book, book.spots[slot], stake, True)
-        seat.able_at, seat.spare = table.rolls, min(seat.spare, seat.cash - cost)
+        seat.able_at, seat.poorer = table.rolls, min(seat.poorer, seat.cash - cost)
     elif reason == Refusal.BANKROLL:
         seat.short_at, seat.unusual = table.rolls, True
     return False, True

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -111,6 +111,8 @@ class Scope:
             result, fault = calculate(op, a.known, b.known)
             if fault == Fault.NONE:  # a fault waits, as this code may never be reached
                 return self.constant(result)
+        if Op.EQUAL <= op <= Op.AT_MOST:
+            a, b = _compared(a, b), _compared(b, a)
         step = Instruction(op, self.scratch(), a.register, b.register, rule=self.rule)
         return Value(step.to, (*a.code, *b.code, step))
 
@@ -248,6 +250,14 @@ class Scope:
             *value.code,
             Instruction(Op.COPY, register, value.register, self.constant(0).register),
         )
+
+
+def _compared(value: Value, mark: Value) -> Value:
+    """Tells a plain reading of money that only its side of a constant or a memory matters."""
+    is_ready = mark.known is not None or mark.register < MEMORY
+    if is_ready and [step.op for step in value.code] in ([Op.BANKROLL], [Op.PROFIT]):
+        return value._replace(code=(replace(value.code[0], a=mark.register, compared=True),))
+    return value
 
 
 def is_true(number: float) -> bool:

@@ -104,6 +104,8 @@ def calculate(op: int, a: float, b: float) -> tuple[float, Fault]:
 
 @rare_kernel
 def _power(a: float, b: float) -> tuple[float, Fault]:
+    if a == 2 and 0 <= b <= 30 and b == int(b):  # doubling is the usual case, and `pow` is slow
+        return 1.0 * (1 << int(b)), Fault.NONE
     if a == 0:
         return 1.0 * (b == 0), Fault.DIVISION_BY_ZERO if b < 0 else Fault.NONE
     if b * math.log(abs(a)) > math.log(LARGEST) or (a < 0 and b != math.floor(b)):
@@ -145,8 +147,7 @@ def _read_table(table: Table, seat: Seat, plan: Plan, step: Instruction) -> floa
     if op == Op.EVENT:
         return table.last_event
     if op == Op.BANKROLL or op == Op.PROFIT:
-        seat.unusual = True
-        return (seat.cash if op == Op.BANKROLL else seat.worth - seat.start) / 100
+        return _read_money(seat, plan, step)
     if op == Op.ON_TABLE:
         return (seat.worth - seat.cash) / 100
     if op == Op.ROLL:
@@ -163,6 +164,18 @@ def _read_table(table: Table, seat: Seat, plan: Plan, step: Instruction) -> floa
         return table.shooter_points
     total = plan.registers[step.a]
     return table.hits[int(total)] if 2 <= total <= 12 else 0
+
+
+@kernel
+def _read_money(seat: Seat, plan: Plan, step: Instruction) -> float:
+    """A comparison comes out the same for any sum on the same side of its mark."""
+    money = seat.cash if step.op == Op.BANKROLL else seat.worth - seat.start
+    gap = int(plan.registers[step.a] * 100 - money) if step.compared else 0
+    if gap >= 0:
+        seat.richer = min(seat.richer, gap - 1)
+    if gap <= 0:
+        seat.poorer = min(seat.poorer, -gap - 1)
+    return money / 100
 
 
 @kernel

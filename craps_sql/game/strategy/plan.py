@@ -81,6 +81,7 @@ class Instruction:
     mode: Index = KEEP_MODE
     rule: Index = 0  # its place in the file, from 0
     fit: bool = False
+    compared: bool = False  # a reading of money that is only compared with register `a`
     bits: int = 0  # a set of slots, or a stake worked out beforehand
 
     def reads(self) -> tuple[int, ...]:
