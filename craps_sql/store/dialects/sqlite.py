@@ -121,6 +121,7 @@ def snapshot(connection: Connection, simulation_id: int) -> Iterator[None]:
 
 def read_only(connection: Connection) -> None:
     _raw(connection).execute("PRAGMA query_only = ON")
+    _raw(connection).execute("PRAGMA cache_size = 200")  # readers pass each page once
     connection.info["read_only"] = True
 
 
