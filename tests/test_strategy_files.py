@@ -6,6 +6,7 @@ from helpers import faces, query, random_strategy, rows_of
 
 from craps_sql import CrapsError, Pace, StrategyError, run_simulation, verify
 from craps_sql.game.strategy import machine
+from craps_sql.game.strategy.expressions import WORDS
 from craps_sql.game.strategy.source import Strategy
 
 
@@ -315,3 +316,29 @@ def test_a_function_gets_the_same_rows_as_the_file_it_copies(memory):
         for each in (molly, "three-point-molly")
     ]
     assert rows_of(memory, copies[0]) == rows_of(memory, copies[1])
+
+
+def test_a_function_can_read_all_that_a_rule_can(memory):
+    """Pass wins on 11; the point is 6; an 8, a 3 that wins the field, and then a seven-out."""
+    seen = []
+
+    def watch(turn):
+        words = {word: getattr(turn, word) for word in WORDS if word not in not_readings}
+        words["hits"] = turn.hits(8)
+        for word in "stake", "count", "won", "lost", "net":
+            words[word] = words[word]("field")
+        seen.append({word: value for word, value in words.items() if value})
+        turn.bet("field" if turn.roll == 8 else "pass line", 10)
+
+    not_readings = "n", "true", "false", "min", "max", "abs", "floor", "ceil"
+    run_simulation(memory, [("Ann", 100, watch)], rules="casino", dice=[11, 6, 8, 3, 7, 2, 4])
+    always = {"unit": 10, "start": 100, "table_min": 1, "table_max": 5000}
+    assert seen[4] == always | {
+        **{"point": 6, "point_on": True, "roll": 3, "rolls": 4, "rounds": 1, "shooter_rolls": 4},
+        **{"bankroll": 110, "on_table": 10, "profit": 20, "hits": 1, "won": True, "net": 10},
+    }
+    events = {"natural", "craps", "point_set", "point_made", "seven_out"}
+    assert [events & words.keys() for words in seen[1:]] == [
+        *({"natural"}, {"point_set"}, set(), set(), {"seven_out"}, {"craps"})
+    ]
+    assert (seen[5]["shooters"], seen[5]["new_shooter"], "net" in seen[5]) == (1, True, False)

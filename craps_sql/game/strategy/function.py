@@ -39,6 +39,18 @@ class Turn:
         return self._plan.unit
 
     @property
+    def start(self) -> Decimal:
+        return money.to_dollars(self._seat.start)
+
+    @property
+    def table_min(self) -> Decimal:
+        return money.to_dollars(self._layout.rules.table_min)
+
+    @property
+    def table_max(self) -> Decimal:
+        return money.to_dollars(self._layout.rules.table_max)
+
+    @property
     def point(self) -> int:
         return self._table.point
 
@@ -55,6 +67,18 @@ class Turn:
         return self._table.last_total
 
     @property
+    def natural(self) -> bool:
+        return self._table.last_event == Event.NATURAL
+
+    @property
+    def craps(self) -> bool:
+        return self._table.last_event == Event.CRAPS
+
+    @property
+    def point_set(self) -> bool:
+        return self._table.last_event == Event.POINT_SET
+
+    @property
     def point_made(self) -> bool:
         return self._table.last_event == Event.POINT_MADE
 
@@ -65,6 +89,14 @@ class Turn:
     @property
     def rolls(self) -> int:
         return self._table.rolls
+
+    @property
+    def rounds(self) -> int:
+        return self._table.rounds
+
+    @property
+    def shooters(self) -> int:
+        return self._table.shooters
 
     @property
     def new_shooter(self) -> bool:
@@ -102,10 +134,14 @@ class Turn:
         return len(self._among(bet, self._seat.up))
 
     def won(self, bet: str) -> bool:
-        return self._just(bet, self._seat.won)
+        return bool(self._just(bet, self._seat.won))
 
     def lost(self, bet: str) -> bool:
-        return self._just(bet, self._seat.lost)
+        return bool(self._just(bet, self._seat.lost))
+
+    def net(self, bet: str) -> Decimal:
+        decided = {*self._just(bet, self._seat.won), *self._just(bet, self._seat.lost)}
+        return money.to_dollars(sum(self._seat.wagers[slot].net for slot in decided))
 
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
         """Keeps `amount` on a bet, once its time has come. Odds also take "max"."""
@@ -138,8 +174,9 @@ class Turn:
             book = self._layout.book
             actions.stop_betting(book, self._table, self._seat, Ending.LEFT, self._ledger)
 
-    def _just(self, bet: str, bits: list[int]) -> bool:
-        return bool(self._among(bet, bits)) and self._seat.settled_at == self._table.rolls
+    def _just(self, bet: str, bits: list[int]) -> list[int]:
+        slots = self._among(bet, bits)
+        return slots if self._seat.settled_at == self._table.rolls else []
 
     def _among(self, bet: str, bits: list[int]) -> list[int]:
         spots = self._layout.book.spots
