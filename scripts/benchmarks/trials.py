@@ -1,6 +1,7 @@
 """Sampled and exact comparisons."""
 
 import json
+import os
 from pathlib import Path
 
 import craps_sql as craps
@@ -49,6 +50,16 @@ def trials():
             peer.rolls_a_second(name, 300),
             1200,
         )
+    quits = '[[rule]]\nwhen = "profit >= 2000"\nleave = true\n'
+    odds = '[[rule]]\nbet = "pass line"\n[[rule]]\nbet = "pass odds"\namount = "max"\n'
+    share = odds.replace('line"', 'line"\namount = "bankroll // 100000"')
+    for measure, text in ("leaving when ahead", quits + odds), ("staking by bankroll", share):
+        Path("mine.toml").write_text(text)
+        theirs = peer.rolls_a_second("pass-odds", AMPLE)
+        yield _against(
+            f"Pass and odds, {measure}, against crapssim's `pass-odds`",
+            *(_rate("mine.toml"), theirs, 1200),
+        )
     yield _against(
         "30 rules that cover the table, against `pass`", _rate(COVER), rates["pass"], 0.1
     )
@@ -74,6 +85,11 @@ def trials():
     ):
         two, one = (_rate(**options, workers=workers, lasting=20 / workers) for workers in (2, 1))
         yield _against(f"Two workers against one: {measure}", two, one, 1.7)
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])  # or one worker has the next core store its rows
+    one = _rate("pass")
+    os.sched_setaffinity(0, cores)
+    yield _against("Two workers against one core: `pass`", _rate("pass", workers=2), one, 1.7)
 
     def pass_line(turn):
         turn.bet("pass line", 10)
