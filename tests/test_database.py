@@ -9,12 +9,12 @@ import pytest
 from alembic.config import Config
 from alembic.script import ScriptDirectory
 from helpers import ROOT, faces, query
-from sqlalchemy import CheckConstraint, inspect, text
+from sqlalchemy import CheckConstraint, event, inspect, text
 from sqlalchemy.exc import IntegrityError
 
 from craps_sql import Pace, StorageError, connect, run_simulation
 from craps_sql.models import Base
-from craps_sql.store import schema
+from craps_sql.store import database, schema
 
 VIEWS = ["roll_history", "bet_history", "bankroll_history", "probability_report"]
 READERS = ["report", "replay", "verify", "list", "resume", "delete 1 --yes", "expand 1 1"]
@@ -149,6 +149,21 @@ def test_a_database_that_is_not_ours_is_refused_untouched(command, make, words, 
     before = path.read_bytes()
     assert words in command(*arguments.split()).refusal()
     assert (path.read_bytes(), list(Path().iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize("moment", [1, 2])
+def test_a_database_that_another_run_makes_while_we_look_is_ours(target, moment):
+    statements = []
+
+    def cut_in(_connection, _cursor, statement, *_):
+        statements.append(statement)
+        if len(statements) == moment:
+            with connect(target):
+                pass
+
+    with database.opened(target) as connection:
+        event.listen(connection, "before_cursor_execute", cut_in)
+        assert schema.is_current(connection)
 
 
 @pytest.mark.parametrize("arguments", READERS)

@@ -16,7 +16,8 @@ def is_current(connection: Connection) -> bool:
     """False for a database that is empty or older. Refuses a stranger's, or a newer one."""
     with connection.begin():
         found = inspect(connection)
-        names = {*found.get_table_names(), *found.get_view_names()}
+        # Tables last: if another run makes the schema just now, its views are never seen alone.
+        names = {*found.get_view_names(), *found.get_table_names()}
         revision = None
         if "alembic_version" in names:
             revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
