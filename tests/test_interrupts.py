@@ -1,9 +1,10 @@
 """Ctrl-C at the moments that a real signal hits only now and then."""
 
+import sys
 from contextlib import suppress
 
 import pytest
-from helpers import query
+from helpers import query, start
 
 from craps_sql import Pace, StorageError, connect, run_simulation, runs, verify
 from craps_sql.cli import jobs
@@ -73,3 +74,22 @@ def test_a_ctrl_c_that_a_library_turns_into_its_own_error_is_a_ctrl_c(command, m
     said = command(name)
     assert said.status == 130
     assert "error" not in said.err
+
+
+def test_a_ctrl_c_that_python_drops_in_a_finalizer_still_stops_the_command():
+    endless = """
+import signal, time, weakref
+from craps_sql.store import database
+
+def connect(*_, **__):
+    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+    for _ in range(600):
+        time.sleep(0.1)
+    print("it went on")
+
+database.connect = connect
+signal.signal(signal.SIGINT, signal.default_int_handler)
+import craps_sql.__main__
+"""
+    process = start("list", program=[sys.executable, "-c", endless])
+    assert (*process.communicate(), process.returncode) == ("", "", 130)

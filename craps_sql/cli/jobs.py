@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,26 @@ if TYPE_CHECKING:
 _interrupted = False
 
 
-def listen_for_ctrl_c() -> None:
+@contextmanager
+def listening_for_ctrl_c() -> Iterator[None]:
+    """For the life of a process, which then has nothing left to interrupt."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
-    sys.unraisablehook = lambda lost: None if _interrupted else sys.__unraisablehook__(lost)
+    sys.unraisablehook = _press_again
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _press_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what a finalizer or a C callback raises, and compiling runs many of both."""
+    if not _interrupted:
+        sys.__unraisablehook__(lost)
+    elif lost.exc_type is KeyboardInterrupt:
+        timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
+        timer.daemon = True
+        timer.start()
 
 
 def interrupt(*_: object) -> None:

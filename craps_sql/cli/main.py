@@ -76,9 +76,9 @@ def main() -> None:
     ours = logging.getLogger("craps_sql")
     ours.addHandler(logging.StreamHandler())
     ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
-    jobs.listen_for_ctrl_c()
     try:
-        status = run_command(sys.argv[1:])
+        with jobs.listening_for_ctrl_c():
+            status = run_command(sys.argv[1:])
     except OSError as error:
         output.silence()
         status = _fail(str(error), 1)
