@@ -77,9 +77,9 @@ def stored_runs():
         ("Replaying its last ten rounds", f"replay 1 --from {ROUNDS - 9}", "replay --from 91"),
         ("`report` on a small simulation beside it", "report 2", "report"),
     ):
-        times = (
-            best(craps_sql, each, times=5).seconds for each in (large, f"{small} --db small.db")
-        )
+        pair = large, f"{small} --db small.db"  # in turns, so that a slow spell falls on both
+        turns = [[craps_sql(each).seconds for each in pair] for _ in range(5)]
+        times = map(min, zip(*turns, strict=True))
         yield time_ratio(f"{measure}, against a small file", *times, 1.1)
     small, large = (best(_by_hand, db) for db in ("small.db", "craps.db"))
     yield at_least("The services, committing each round", "rounds a second", 1000 / small, 300, "")
