@@ -20,8 +20,9 @@ from craps_sql.store.columns import Numbers
 from craps_sql.store.dialects import dialect_of
 
 ROWS_PER_STRETCH = 2**16
-ROLL_CODE = func.coalesce(  # as in game/dice.py
-    DiceRoll.die1 * 6 + DiceRoll.die2 - 7, DiceRoll.called_total + (dice.WITH_FACES - 2)
+_ROLL: Any = DiceRoll  # the arithmetic of game/dice.py works on columns too
+ROLL_CODE: ColumnElement[int] = func.coalesce(
+    dice.code_of_faces(_ROLL.die1, _ROLL.die2), dice.code_of_total(_ROLL.called_total)
 )
 
 
