@@ -54,10 +54,9 @@ class Chart(NamedTuple):
 
 def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Chart:
     """An empty chart with room for `positions`, and for `tables` sets of moves from each."""
-    kinds = {layout.bets[each.slot].kind for each in plan.code if each.op in (Op.BET, Op.BET_MOST)}
     made = {each.slot for each in plan.code if each.op in (Op.BET, Op.BET_MOST)}
     slots = [slot for slot in layout.bets if layout.book.spots[slot].origin in made]
-    faces = any(kind.needs_faces for kind in kinds)
+    faces = any(layout.bets[slot].kind.needs_faces for slot in made)
     seen = [10 * min(pair) + max(pair) if faces else sum(pair) for pair in dice.FACES]
     distinct, kind_of_roll = np.unique(seen, return_inverse=True)
     counts = np.array(list(_counts_read(plan).items()), _COUNT)
