@@ -34,11 +34,13 @@ def report(
 
     Example: craps-sql report --games 100,1000 --details --plot run.png
     """
-    from craps_sql.analysis.details import report_details
     from craps_sql.analysis.report import probability_report
-    from craps_sql.cli import plots
-    from craps_sql.cli.detailing import detail_lines
     from craps_sql.store.database import connect
+
+    if details or plot is not None:
+        from craps_sql.analysis.details import report_details
+        from craps_sql.cli import plots
+        from craps_sql.cli.detailing import detail_lines
 
     if games and re.search(r",\s*0\d", games):
         raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
