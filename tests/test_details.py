@@ -1,5 +1,6 @@
 """`report --details`, on scripted dice whose answers are worked out by hand."""
 
+import random
 from decimal import Decimal
 
 import pytest
@@ -172,40 +173,60 @@ def test_money_agrees_with_plain_sql_however_the_history_is_cut(db, monkeypatch)
 
 
 def statistics_of(dice):
-    return {test.of: test.chi_square for test in dice.tests}
+    return {test.of: test.chi_square for test in dice.tests + dice.each_die}
 
 
 def test_every_pair_equally_often_is_perfectly_fair(memory):
     dice = details_of(memory, EVERY_PAIR * 5).dice
     assert (dice.verdict, dice.p_value) == ("fair", 1)
-    assert statistics_of(dice) == {"die 1": 0, "die 2": 0, "totals": 0}
+    assert statistics_of(dice) == {"both dice": 0, "totals": 0, "die 1": 0, "die 2": 0}
 
 
 @pytest.mark.parametrize(
-    ("sixes", "chi_square", "verdict"), [(12, 15, "doubtful"), (24, 48, "unfair")]
+    ("sixes", "alone", "pooled", "verdict"), [(18, 30, 15, "doubtful"), (24, 48, 24, "unfair")]
 )
-def test_a_die_that_favours_its_six_is_found_out(memory, sixes, chi_square, verdict):
+def test_a_die_that_favours_its_six_is_found_out(memory, sixes, alone, pooled, verdict):
     dice = details_of(memory, EVERY_PAIR + EVERY_PAIR[-6:] * (sixes // 6)).dice
-    assert statistics_of(dice) == approx({"die 1": chi_square, "die 2": 0})
+    assert statistics_of(dice) == approx({"both dice": pooled, "die 1": alone, "die 2": 0})
     assert dice.verdict == verdict
 
 
-def test_one_mild_fluke_among_three_tests_is_no_verdict(memory):
-    # Die 1 shows 36 of each face and 24 more sixes. For 12 on 5 degrees of freedom, p is 0.0348.
-    dice = details_of(memory, EVERY_PAIR * 6 + EVERY_PAIR[-6:] * 4).dice
-    assert (dice.tests[0].chi_square, dice.tests[0].p_value) == approx((12, 0.0348), abs=1e-4)
-    assert (dice.verdict, dice.p_value) == ("fair", approx(3 * 0.0348, abs=1e-3))
+def test_one_mild_fluke_in_two_tests_is_no_verdict(memory):
+    # 115 of each face and 42 more sixes give 735/61, on 5 degrees of freedom.
+    dice = details_of(memory, EVERY_PAIR * 9 + EVERY_PAIR[-6:] * 7).dice
+    assert (dice.tests[0].chi_square, dice.tests[0].p_value) == approx((12.049, 0.0341), abs=1e-3)
+    assert (dice.verdict, dice.p_value) == ("fair", approx(2 * 0.0341, abs=1e-3))
 
 
 def test_dice_that_move_together_fail_on_their_totals(memory):
     dice = details_of(memory, [(face, 7 - face) for face in range(1, 7)] * 30).dice
-    assert statistics_of(dice) == approx({"die 1": 0, "die 2": 0, "totals": 900})
+    assert statistics_of(dice) == approx({"both dice": 0, "totals": 900, "die 1": 0, "die 2": 0})
     assert dice.verdict == "unfair"
 
 
-def test_a_log_with_the_higher_face_first_does_not_make_fair_dice_unfair(memory):
-    dice = details_of(memory, [(max(pair), min(pair)) for pair in EVERY_PAIR] * 5).dice
-    assert (dice.verdict, statistics_of(dice)) == ("fair", {"both dice": 0, "totals": 0})
+@pytest.mark.parametrize("higher_first", [False, True])
+@pytest.mark.parametrize(("slips", "rows"), [(0, 0), (1, 0), (37, 0), (38, 2)])
+def test_a_sorted_log_of_fair_dice_is_fair_despite_slips(memory, higher_first, slips, rows):
+    # Each die gets its own row once a quarter of the 150 rolls that are not doubles are slips.
+    log = [sorted(pair, reverse=higher_first) for pair in EVERY_PAIR * 5]
+    for pair in [pair for pair in log if pair[0] != pair[1]][:slips]:
+        pair.reverse()
+    dice = details_of(memory, log).dice
+    assert (dice.verdict, dice.p_value, len(dice.each_die)) == ("fair", 1, rows)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_swapping_the_faces_of_any_rolls_changes_neither_the_verdict_nor_its_p(memory, seed):
+    pick = random.Random(seed)
+    bias = pick.choice([1, 1.5, 3])
+    weights = [bias if die1 == 6 else 1 for die1, _ in EVERY_PAIR]
+    log = pick.choices(EVERY_PAIR, weights, k=pick.randint(25, 400))
+    share = pick.random()
+    swapped = [pair[::-1] if pick.random() < share else pair for pair in log]
+    nearly_sorted = [sorted(pair, reverse=pick.random() < 0.02) for pair in log]
+    first, *others = (details_of(memory, each).dice for each in (log, swapped, nearly_sorted))
+    for dice in others:
+        assert (dice.verdict, dice.p_value) == (first.verdict, first.p_value)
 
 
 def test_a_test_needs_five_of_its_rarest_outcome_to_be_expected(memory):
@@ -240,6 +261,14 @@ def test_the_verdict_is_in_plain_words(command, dice, words):
     with connect() as db:
         run_simulation(db, [MARY], dice=dice)
     assert words in command("report", "--details").out
+
+
+def test_each_die_is_shown_apart_from_the_verdict(command):
+    with connect() as db:
+        run_simulation(db, [MARY], dice=EVERY_PAIR * 5)
+    verdict, _, aside = command("report", "--details").out.partition("Not part of the verdict")
+    assert "Both dice" in verdict and "Die 1" not in verdict
+    assert "Die 1" in aside and "Die 2" in aside
 
 
 def test_json_gains_details_only_when_they_are_asked_for(cli, target):

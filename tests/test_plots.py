@@ -10,11 +10,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from helpers import start
+from matplotlib.figure import Figure
 
 from craps_sql import InvalidInput, connect, create_simulation, report_details, run_simulation
 from craps_sql.analysis.distribution import Distribution, Outcomes
-from craps_sql.analysis.shapes import Series, bins
+from craps_sql.analysis.shapes import Series, bins, ceiling
 from craps_sql.cli.plots import check_target, draw_comparison
+from craps_sql.game.state import Ending
 
 NAMES = ["$x$", "_x", "[red]", r"$\nonsense{$", "<a&b>", "Дмитрий", "李明"]
 
@@ -27,8 +29,22 @@ def weighted(weights):
     return Distribution.of(np.array([*weights], np.int64), np.array([*weights.values()], float))
 
 
-def outcomes(survived, ruined, ruin_time, unit="rolls", horizon=200):
-    return Outcomes(weighted(survived), weighted(ruined), weighted(ruin_time), unit, horizon)
+def outcomes(stop_time, unit="rolls", horizon=200, **endings):
+    by_ending = {Ending[name.upper()]: weighted(nets) for name, nets in endings.items()}
+    return Outcomes(by_ending, weighted(stop_time), unit, horizon)
+
+
+@pytest.fixture
+def panels(monkeypatch):
+    """Draws one strategy, and gives the axes of its endings, results and share still playing."""
+
+    def draw(outcomes):
+        saved = []
+        monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: saved.append(figure))
+        draw_comparison(Path("a.svg"), "Title", [("mine", outcomes)])
+        return saved[0].axes
+
+    return draw
 
 
 def test_a_report_draws_its_three_panels_for_the_games_asked_for(cli):
@@ -38,6 +54,7 @@ def test_a_report_draws_its_three_panels_for_the_games_asked_for(cli):
     texts = texts_in("run.svg")
     assert {"Bankroll, with money on the table", "Exact: 49.29%", "Totals"} <= {*texts}
     assert any(text.startswith("Games: 10 ") for text in texts)
+    assert "--rules casino" in " ".join(texts)
 
 
 @pytest.mark.parametrize(("file", "mark"), [("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF")])
@@ -87,21 +104,63 @@ sys.exit("matplotlib" in sys.modules or "scipy" in sys.modules)"""
 
 def test_a_failed_write_is_one_clear_error():
     with pytest.raises(InvalidInput, match=r"cannot write the picture 'gone/a\.svg': No such file"):
-        draw_comparison(Path("gone/a.svg"), "Title", [("pass", outcomes({0: 1}, {}, {}))])
+        draw_comparison(Path("gone/a.svg"), "Title", [("pass", outcomes({}, limit={0: 1}))])
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_comparison_sets_ruin_apart_whether_weights_are_counts_or_chances():
+def test_a_comparison_gives_every_ending_whether_weights_are_counts_or_chances():
+    in_ten = "shooters", 10
     strategies = [
-        ("$x$", outcomes({-1000: 1, 3000: 2}, {-30000: 1}, {7: 1}, "shooters", 10)),
-        ("_x", outcomes({10000: 0.9}, {-30000: 0.1}, {3: 0.05, 9: 0.05}, "shooters", 10)),
-        ("李明", outcomes({}, {-30000: 5}, {0: 5}, "shooters", 10)),
+        ("$x$", outcomes({7: 1}, *in_ten, limit={-1000: 1, 3000: 2}, ruin={-30000: 1}, left={})),
+        ("_x", outcomes({3: 0.5, 9: 0.5}, *in_ten, goal={10000: 0.9}, stop_loss={-30000: 0.1})),
+        ("李明", outcomes({0: 5}, *in_ten, stuck={0: 5})),
     ]
     draw_comparison(Path("compare.svg"), "$300 in $10 units", strategies)
     texts = texts_in("compare.svg")
-    assert {"$300 in $10 units", "Shooters", "25.0%", "10.0%", "100.0%"} <= {*texts}
-    assert {"Mean of all: -$62.50", "Mean of all: +$60", "Mean of all: -$300"} <= {*texts}
-    assert [texts.count(name) for name, _ in strategies] == [2, 2, 2]  # its row and the legend
+    assert {"$300 in $10 units", "Shooters", "$x$", "_x", "李明"} <= {*texts}
+    assert {"25.0%", "75.0%", "10.0%", "90.0%", "100.0%"} <= {*texts}
+    assert {"Mean: -$62.50", "Mean: +$60", "Mean: $0"} <= {*texts}
+    legend = "Ruin", "Stop-loss", "Stuck", "Played to the limit", "Goal", "Left"
+    assert [texts.count(word) for word in legend] == [1, 1, 1, 1, 1, 0]
+
+
+def test_all_trials_are_drawn_and_every_way_of_stopping_lowers_the_curve(panels):
+    ends = {"ruin": {-5000: 1}, "stop_loss": {-5000: 2}, "limit": {0: 3}, "goal": {5000: 4}}
+    endings, results, lasting = panels(outcomes({10: 1, 20: 2, 30: 4}, **ends))
+    assert [bar.get_width() for bar in endings.patches] == pytest.approx([0.1, 0.2, 0.3, 0.4])
+    tops = [(-5000, 0.1), (-5000, 0.3), (0, 0.3), (5000, 0.4)]
+    assert np.allclose([(b.get_center()[0], b.get_bbox().y1) for b in results.patches], tops)
+    colours = [[bar.get_facecolor() for bar in axes.patches] for axes in (endings, results)]
+    assert colours[0] == colours[1]
+    playing = dict(lasting.lines[-1].get_xydata())
+    assert [playing[roll] for roll in (9, 10, 20, 30, 200)] == pytest.approx(
+        [1, 0.9, 0.7, 0.3, 0.3]
+    )
+
+
+def test_a_modest_bar_is_not_cut_along_with_a_spike():
+    assert 0.07 <= ceiling(np.array([0.6, 0.07] + [0.03] * 11)) < 0.3
+
+
+def test_a_spike_that_is_cut_short_says_its_true_share(panels):
+    spread = dict.fromkeys(range(0, 20_000, 1000), 1)
+    _, results, _ = panels(outcomes({5: 80}, ruin={-30_000: 80}, limit=spread))
+    assert [text.get_text() for text in results.texts] == ["80.0%"]
+    assert results.get_ylim()[1] < 0.1
+    assert sum(bar.get_height() for bar in results.patches[1:]) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("shares", [[1], [0.9, 0.1], [0.6, 0.38, 0.01, 0.01], [0.4] + [0.15] * 4])
+def test_no_bar_is_cut_unless_that_shows_something(shares):
+    assert ceiling(np.array(shares)) == max(shares)
+
+
+@pytest.mark.parametrize("how", ["--exact", "--trials=20"])
+@pytest.mark.parametrize(("rules", "warned"), [("simplified", True), ("casino", False)])
+def test_a_comparison_warns_of_rules_that_favour_dont_pass(command, how, rules, warned):
+    said = command("compare", "pass", "--rolls", 5, "--rules", rules, how, "--plot", "a.svg")
+    assert said.status == 0
+    assert ("--rules casino" in " ".join(texts_in("a.svg"))) == warned
 
 
 def test_thinning_keeps_every_spike_and_both_ends():
@@ -127,12 +186,12 @@ def test_a_thinned_bankroll_reaches_its_peak_and_its_trough(memory):
 def test_results_on_a_lattice_are_binned_into_one_smooth_hump(width):
     # 400 even bets of $10 end on a multiple of $20. A rare short bet ends elsewhere.
     chances = {2000 * (wins - 200): comb(400, wins) / 2**400 for wins in range(160, 241)}
-    _, weights, _ = bins(weighted({**chances, 137: 1e-6}), width)
+    _, (weights,), _ = bins([weighted({**chances, 137: 1e-6})], width)
     top = weights.argmax()
     assert (np.diff(weights[: top + 1]) > 0).all() and (np.diff(weights[top:]) < 0).all()
     assert weights.sum() == pytest.approx(1, abs=1e-3)
 
 
 def test_a_few_far_apart_results_are_thin_bars_in_their_own_places():
-    centres, weights, width = bins(weighted({-10_000: 1, 20_000: 3}), 500)
+    centres, (weights,), width = bins([weighted({-10_000: 1, 20_000: 3})], 500)
     assert (centres.tolist(), weights.tolist(), width) == ([-10_000, 20_000], [1, 3], 500)

@@ -91,6 +91,7 @@ class Details:
     simulation_id: int
     seed: int | None
     rules: str
+    caveat: str | None
     games: int
     rolls: int
     round_open: bool  # its rolls and the bets that they decided count, though it is not a game
@@ -141,6 +142,7 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
         simulation_id=history.simulation.simulation_id,
         seed=history.simulation.seed,
         rules=layout.rules.name,
+        caveat=layout.rules.caveat,
         games=games,
         rolls=int(totals.sum()),
         round_open=rolls.rounds.current.length > 0,

@@ -1,4 +1,4 @@
-"""Are the dice fair? Pearson's chi-square test, on each die's faces and on the totals."""
+"""Are the dice fair? Pearson's chi-square test, on the faces and on the totals."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +12,7 @@ WAYS = np.bincount(dice.TOTALS[: dice.WITH_FACES])[2:]  # to roll each total fro
 LEAST_EXPECTED = 5  # of the rarest outcome, for the chi-square distribution to apply
 ROLLS_FOR_FACES, ROLLS_FOR_TOTALS = 6 * LEAST_EXPECTED, 36 * LEAST_EXPECTED
 DOUBTFUL, UNFAIR = 0.05, 0.001
+UNSORTED = 0.25  # of the rolls that are not doubles, in the rarer order
 
 Verdict = Literal["fair", "doubtful", "unfair", "too few rolls"]
 
@@ -29,6 +30,7 @@ class Fairness:
     verdict: Verdict
     p_value: float | None  # of all the tests together
     tests: list[ChiSquare]  # those for which there were enough rolls
+    each_die: list[ChiSquare]  # outside the verdict, and empty if the log may have been sorted
 
 
 def count_totals(by_roll: Array) -> Array:
@@ -37,25 +39,28 @@ def count_totals(by_roll: Array) -> Array:
 
 
 def judge_dice(by_roll: Array) -> Fairness:
+    """The verdict is the same whichever face of each roll was written first."""
     pairs, totals = by_roll[: dice.WITH_FACES].reshape(6, 6), count_totals(by_roll)
-    tests = []
+    tests, each_die = [], []
     if pairs.sum() >= ROLLS_FOR_FACES:
-        tests += [_test(name, counts, np.ones(6)) for name, counts in _faces(pairs).items()]
+        first, second, even = pairs.sum(axis=1), pairs.sum(axis=0), np.ones(6)
+        tests.append(_test("both dice", first + second, even))
+        if _is_unsorted(pairs):
+            each_die = [_test("die 1", first, even), _test("die 2", second, even)]
     if totals.sum() >= ROLLS_FOR_TOTALS:
         tests.append(_test("totals", totals, WAYS))
     if not tests:
-        return Fairness("too few rolls", None, [])
+        return Fairness("too few rolls", None, [], [])
     # Each test is one more chance of a fluke. Bonferroni's rule holds though they share rolls.
     p = min(len(tests) * min(test.p_value for test in tests), 1.0)
-    return Fairness("unfair" if p < UNFAIR else "doubtful" if p < DOUBTFUL else "fair", p, tests)
+    verdict: Verdict = "unfair" if p < UNFAIR else "doubtful" if p < DOUBTFUL else "fair"
+    return Fairness(verdict, p, tests, each_die)
 
 
-def _faces(pairs: Array) -> dict[str, Array]:
-    first, second = pairs.sum(axis=1), pairs.sum(axis=0)
-    # A log that always has the higher face first, or the lower, does not tell the dice apart.
-    if np.triu(pairs, 1).any() and np.tril(pairs, -1).any():
-        return {"die 1": first, "die 2": second}
-    return {"both dice": first + second}
+def _is_unsorted(pairs: Array) -> bool:
+    """A log that mostly has the higher face first, or the lower, does not tell the dice apart."""
+    rising, falling = int(np.triu(pairs, 1).sum()), int(np.tril(pairs, -1).sum())
+    return min(rising, falling) >= UNSORTED * (rising + falling)
 
 
 def _test(name: str, counts: Array, ways: Array) -> ChiSquare:

@@ -58,6 +58,7 @@ class ProbabilityReport:
     rng: str | None
     rules: str
     rules_in_force: str
+    caveat: str | None
     reports: list[GamesReport]
 
 
@@ -89,6 +90,7 @@ def probability_report(
             simulation.rng,
             rules.name,
             rules.describe(),
+            rules.caveat,
             [reports[size] for size in sizes or [stored]],
         )
 

@@ -1,7 +1,7 @@
 """Cuts a long series or a fine distribution down to what a picture can show, without distortion."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,24 +41,38 @@ def runs(values: Array) -> tuple[Array, Array]:
 
 class Bins(NamedTuple):
     centres: Array
-    weights: Array
+    weights: Array  # a row for each part
     width: float
 
 
-def bins(results: Distribution, width: float) -> Bins:
-    """Bins of about `width`, without the empty ones.
+def bins(parts: Sequence[Distribution], width: float) -> Bins:
+    """The same bins for all the parts of some results: of about `width`, and none of them empty.
 
     Results are sums of a few payouts, so they lie on a lattice. Unless every bin spans the same
     number of its steps, a smooth distribution comes out as a comb.
     """
+    results = sum(parts, Distribution())
     origin, step = _lattice(results)
     step = step or math.ceil(width)
     # An even number of steps also levels out a lattice whose every other point is likelier.
     steps = 2 * round(width / step / 2) or 1
     width = steps * step / max(step // width, 1)
     edge = origin - min(step, width) / 2
-    filled = Distribution.of((results.values - edge) // width, results.weights)
-    return Bins(edge + (filled.values + 0.5) * width, filled.weights, width)
+    filled = np.unique((results.values - edge) // width)
+    weights = [
+        np.bincount(filled.searchsorted((part.values - edge) // width), part.weights, len(filled))
+        for part in parts
+    ]
+    return Bins(edge + (filled + 0.5) * width, np.array(weights), width)
+
+
+def ceiling(shares: Array) -> float:
+    """How tall a bar may be drawn. Up to three spikes are cut if they flatten a real remainder."""
+    rest, tallest = np.sort(shares)[:-3], float(shares.max())
+    if rest.sum() < 0.1:
+        return tallest
+    top = 1.5 * float(shares[shares <= 4 * rest[-1]].max())
+    return top if tallest > 2 * top else tallest
 
 
 def _lattice(results: Distribution) -> tuple[int, int]:

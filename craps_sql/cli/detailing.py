@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 
 from craps_sql.analysis.details import Details, MeanRolls, Share
-from craps_sql.analysis.fairness import ROLLS_FOR_FACES, ROLLS_FOR_TOTALS, Fairness
+from craps_sql.analysis.fairness import ROLLS_FOR_FACES, ROLLS_FOR_TOTALS, ChiSquare, Fairness
 from craps_sql.cli.output import money, percent, plural, table
 
 _HEADINGS = "Exact", "Simulated", "95% interval"
@@ -21,7 +21,7 @@ _VERDICTS = {
 
 def detail_lines(details: Details) -> Iterator[str]:
     """Each section ends with a blank line."""
-    for section in _scope, _shares, _lengths, _records, _totals, _dice, _players:
+    for section in _scope, _shares, _lengths, _records, _totals, _dice, _each_die, _players:
         if lines := list(section(details)):
             yield from (*lines, "")
 
@@ -83,18 +83,23 @@ def _totals(details: Details) -> Iterator[str]:
 
 
 def _dice(details: Details) -> Iterator[str]:
-    rows = [
-        (
-            test.of.capitalize(),
-            f"{test.chi_square:,.2f}",
-            str(test.degrees_of_freedom),
-            _p(test.p_value),
-        )
-        for test in details.dice.tests
-    ]
-    if rows:
-        yield from table([("Test of", "Chi-square", "Degrees of freedom", "p"), *rows])
+    if details.dice.tests:
+        yield from _tests(details.dice.tests)
     yield from textwrap.wrap(" ".join(_verdict(details.dice)), 80)
+
+
+def _each_die(details: Details) -> Iterator[str]:
+    if details.dice.each_die:
+        yield "Not part of the verdict, as these depend on which face was written first:"
+        yield from _tests(details.dice.each_die)
+
+
+def _tests(tests: list[ChiSquare]) -> Iterator[str]:
+    rows = [
+        (t.of.capitalize(), f"{t.chi_square:,.2f}", str(t.degrees_of_freedom), _p(t.p_value))
+        for t in tests
+    ]
+    return table([("Test of", "Chi-square", "Degrees of freedom", "p"), *rows])
 
 
 def _verdict(dice: Fairness) -> Iterator[str]:
@@ -102,8 +107,6 @@ def _verdict(dice: Fairness) -> Iterator[str]:
     tested = [test.of for test in dice.tests]
     if len(tested) > 1:
         yield f"The verdict allows for making {len(tested)} tests."
-    if "both dice" in tested:
-        yield "The faces were always noted in order of size, so the dice are tested together."
     if tested and "totals" not in tested:
         yield f"There are too few rolls to test the totals: it takes {ROLLS_FOR_TOTALS}."
 

@@ -1,6 +1,7 @@
 """The commands that read a stored simulation: report, replay and verify."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,7 +59,7 @@ def report(
     lines = [line for each in result.reports for line in (*report_lines(each), "")]
     if more and details:
         lines += detail_lines(more)
-    return output.say([*lines, name, *origin])
+    return output.say([*lines, name, *origin, *textwrap.wrap(result.caveat or "", 80)])
 
 
 def report_lines(report: "GamesReport") -> Iterator[str]:
