@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from craps_sql import executors, limits
+from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.summary import ComparisonResult, Summariser
-from craps_sql.errors import InvalidInput, NotFound, quoted, suggestion
+from craps_sql.errors import CrapsError, InvalidInput, NotFound, quoted, suggestion
+from craps_sql.game.money import show
 from craps_sql.game.players import PlayerSpec, StrategyLike
 from craps_sql.game.rules import from_json
 from craps_sql.game.setup import DiceSource, Setup
 from craps_sql.game.study import Study, play_batch, prepare_study
-from craps_sql.models import Comparison
+from craps_sql.models import Comparison, Trial
 from craps_sql.pace import Pace, Progress
 from craps_sql.runs import RunResult, start_run
 from craps_sql.store import catalog, encoding
 from craps_sql.store.trials import new_comparison, save_trials
 
 DEFAULT_TRIALS = 100_000
+AMPLE_TRIALS, AMPLE_ROLLS = 20_000, 50_000_000  # the sample for the bankroll needed
 WORTH_COMPILING = 100_000  # rolls: about what plain Python plays while Numba loads
 
 
@@ -76,7 +80,27 @@ def play_study(
             save_trials(db, comparison_id, batch)
             summariser.add(batch)
             pace.end_batch(db, Progress(comparison_id, summariser.trials, trials, "trials"))
-    return summariser.result(comparison_id)
+    # Ample money can make a trial with no limit go on for very much longer.
+    compiled = compiled or (study.is_open_ended and pace.compiled is None)
+    return summariser.result(comparison_id, partial(_bankrolls_needed, study, compiled, trials))
+
+
+def _bankrolls_needed(
+    study: Study, compiled: bool, trials: int, number: int, rolls_played: int
+) -> Distribution:
+    """A trial that ran short cannot tell what it needed, so a sample is played with ample money.
+
+    Long trials make the sample smaller, so that it costs little more than the comparison did.
+    """
+    ample, needed = study.alone(number, limits.BANKROLL_CENTS), Distribution()
+    rolls = max(rolls_played, AMPLE_ROLLS // (200 if ample.has_functions else 1))
+    done, trials = 0, min(trials, AMPLE_TRIALS)
+    while done < trials and rolls > 0:
+        count = min(max(done // 2, 20), trials - done)
+        (results,) = play_batch(ample, compiled, done + 1, count).results
+        needed += Distribution.of(results["needed"])
+        done, rolls = done + count, rolls - int(results["rolls"].sum())
+    return needed
 
 
 def _batch_size(study: Study, trials: int) -> int:
@@ -103,11 +127,31 @@ def expand(
         )
     with catalog.decoding(f"comparison {comparison_id}"):
         rules, stops = from_json(comparison.rules), encoding.load_stops(comparison.stop_rules)
-    players, bankroll, unit = [], comparison.bankroll_cents, comparison.unit_cents
+    players, numbers, bankroll, unit = [], [], comparison.bankroll_cents, comparison.unit_cents
     for row in comparison.strategies:
         if strategy in (None, name := row.strategy_name):
             name += f" #{row.strategy_no}" if names.count(name) > 1 else ""
             players.append(PlayerSpec(name, bankroll, encoding.stored_strategy(row), unit, stops))
+            numbers.append(row.strategy_no)
+    stored = [db.get(Trial, (comparison_id, trial_no, number)) for number in numbers]
+    _check_unchanged(Study(rules, tuple(players), comparison.seed), trial_no, stored)
     dice = DiceSource("pcg64", comparison.seed, trial_no)
     name = f"trial {trial_no} of comparison {comparison_id}"
     return start_run(db, Setup(rules, dice, name, players), pace)
+
+
+def _check_unchanged(study: Study, trial_no: int, stored: list[Trial | None]) -> None:
+    """An edited row, or one from a release with other stop rules, may tell of another night."""
+    rows = [row for row in stored if row is not None]
+    if len(rows) < len(stored):
+        raise NotFound(f"a row of trial {trial_no} has been deleted from the trials table")
+    compiled = sum(row.rolls for row in rows) > WORTH_COMPILING
+    now = play_batch(study, compiled, trial_no, 1).results[["net", "rolls", "wagered"]][:, 0]
+    for spec, row, (net, rolls, wagered) in zip(study.players, rows, now.tolist(), strict=True):
+        if (net, rolls, wagered) != (row.net_cents, row.rolls, row.wagered_cents):
+            raise CrapsError(
+                f"trial {trial_no} would now play out differently for {spec.name}:"
+                f" {show(net, signed=True)} in {rolls:,} rolls, where its row has"
+                f" {show(row.net_cents, signed=True)} in {row.rolls:,}; nothing was stored."
+                " Run the comparison again to expand its trials"
+            )

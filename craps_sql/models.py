@@ -273,6 +273,6 @@ class Trial(Base):
     net_cents: Mapped[int]
     wagered_cents: Mapped[int]
     drawdown_cents: Mapped[int]
-    needed_cents: Mapped[int | None]  # the bankroll it took; NULL if the player ran short
+    needed_cents: Mapped[int | None]  # the bankroll it took; NULL if that is not known
     rolls: Mapped[int]
     rounds: Mapped[int]

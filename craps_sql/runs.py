@@ -13,13 +13,14 @@ from craps_sql.game import money
 from craps_sql.game.dice import Recording
 from craps_sql.game.kernel import pack, packed, runner
 from craps_sql.game.play import play
-from craps_sql.game.players import Entrant, PlayerSpec, Refused, check_fault, notes_on, plan_for
+from craps_sql.game.players import Entrant, PlayerSpec, check_fault, plan_for
 from craps_sql.game.setup import (
     DiceSource,
     Setup,
     prepare_run,
 )
 from craps_sql.game.state import NEVER, SLOTS, WORD_BITS, Table
+from craps_sql.game.strategy.notes import Refused, notes_on
 from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.models import Player, Simulation
 from craps_sql.pace import Pace, Progress
@@ -51,6 +52,7 @@ class RunResult:
     rng: str | None
     rules: str
     rules_in_force: str
+    caveat: str | None
     rounds: int
     rolls: int
     round_open: bool  # the dice stopped with a point on
@@ -205,7 +207,7 @@ class _Run:
     def _result(self, sitting: Sitting) -> RunResult:
         players = []
         for spec, seat, plan in zip(self.specs, sitting.seats, sitting.plans, strict=True):
-            notes = notes_on(plan)
+            notes = notes_on(plan, sitting.layout)
             amounts = seat.cash, seat.worth - seat.cash, seat.worth - seat.start
             bankroll, on_table, net = map(money.to_dollars, amounts)
             strategy = spec.strategy_name if spec.strategy else None
@@ -218,6 +220,7 @@ class _Run:
             self.rng,
             rules.name,
             rules.describe(),
+            rules.caveat,
             int(table.rounds),
             int(table.rolls),
             bool(table.point),

@@ -67,40 +67,5 @@ def rows_of(db, simulation_id):
     return {name: query(db, sql, id=simulation_id) for name, sql in queries.items()}
 
 
-def random_strategy(generator, count):
-    """A valid strategy of `count` rules, with every kind of action and reading among them."""
-    bets = ["pass line", "dont pass", "come", "dont come", "place n", "buy n", "lay 4", "hard 8"]
-    bets += ["field", "put n", "small", "fire", "repeater 4", "horn", "place point"]
-    tests = ["true", "point_on", "come_out", "point == n", "roll == n", "seven_out", "x > 1"]
-    tests += ["won('{}')", "not lost('{}')", "count('{}') < 1", "stake('{}') > 10", "net('{}') < 0"]
-    tests += [
-        "hits(n) in [1, 3]",
-        "shooter_rolls > 2",
-        "shooter_points",
-        "rounds % 2",
-        "profit > 0",
-        "-20 <= profit < 12.5",
-        "profit == x",
-        "bankroll >= 45",
-        "bankroll % 20",
-    ]
-    actions = ['bet = "{}"'] * 4 + [
-        'bet = "{}"\namount = "5 + 5 * x"',
-        'bet = "lay n"\nworking = false',
-    ]
-    actions += [
-        'bet = ["pass odds", "come odds"]\namount = "max"',
-        'bet = "dont pass odds"\nmultiple = 3',
-    ]
-    actions += ['press = "{}"\nto = 25', 'regress = "{}"\nby = 5', 'take_down = "{}"']
-    actions += ['call_off = "{}"', 'call_on = "everything"', 'set = {{ x = "(x + 1) % 3" }}']
-    actions += ["set = {{ x = 0 }}", 'bet = "{}"\nset = {{ x = 2 }}']
-    text = f"fit_stakes = {generator.choice(['true', 'false'])}\n[memory]\nx = 0\n"
-    for _ in range(count):
-        when = generator.choice([" and ", " or "]).join(
-            generator.choice(tests).format(generator.choice(bets))
-            for _ in range(generator.randint(1, 2))
-        )
-        action = generator.choice(actions).format(generator.choice(bets))
-        text += f'[[rule]]\nfor = [5, 6]\nwhen = "{when}"\n{action}\n'
-    return Strategy("random.toml", text)
+def rules(*bodies, top=""):
+    return Strategy("mine.toml", top + "".join(f"\n[[rule]]\n{body}" for body in bodies))

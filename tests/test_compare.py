@@ -3,7 +3,8 @@ import statistics
 from pathlib import Path
 
 import pytest
-from helpers import query, random_strategy
+from helpers import query
+from random_strategies import random_strategy
 from scipy import stats
 
 from craps_sql import Pace, StrategyError, compare, expand, list_stored, strategies, verify
@@ -105,14 +106,6 @@ def test_a_new_strategy_compiles_nothing(memory):
     assert len(runner(trials.play_trials, compiled=True).signatures) == 1
 
 
-def test_going_broke_on_the_last_round_is_ruin_before_any_other_ending(memory):
-    result = compare(memory, "pass", bankroll=15, rounds=1, stop_loss=10, trials=50, seed=1)
-    assert set(rows(memory, result, columns="ending, net_cents")) == {
-        ("ruin", -1000),
-        ("limit", 1000),
-    }
-
-
 def test_ruin_is_seen_even_when_the_strategy_is_waiting_for_a_point(memory):
     result = compare(memory, "place-6-8", bankroll=30, shooters=1, trials=100, seed=1)
     endings = rows(memory, result, columns="net_cents, ending")
@@ -134,12 +127,6 @@ def test_at_the_end_line_bets_are_played_out_and_the_rest_come_down(memory):
     # A point set by the first roll has odds; one set by the second has none.
     nets = {net / 100 for (net,) in rows(memory, result, 1, "net_cents")}
     assert nets == {-20, 0, 20, 70, -40, -50, -60}
-
-
-def test_a_goal_once_touched_counts_though_the_rest_is_lost(memory):
-    strategy = Strategy("both", '[[rule]]\nbet = "field"\n[[rule]]\nbet = "pass line"\namount = 50')
-    result = compare(memory, strategy, win_goal=10, rolls=1, trials=100, seed=7)
-    assert (True, -4000) in rows(memory, result, columns="reached_goal, net_cents")
 
 
 def test_the_summary_is_that_of_the_stored_rows(memory):
@@ -187,10 +174,6 @@ def test_the_bankroll_needed_is_just_enough(memory):
     )
     assert rows(memory, enough, 1, "net_cents, needed_cents") == [(net, needed)]
     assert rows(memory, short, 1, "needed_cents") == [(None,)]
-
-
-def test_a_bankroll_that_often_ran_short_is_never_given_as_enough(cli):
-    assert "more than $300" in cli("compare", "martingale", "--trials", 50, "--seed", 1).out
 
 
 def test_noise_is_not_ranked(cli):

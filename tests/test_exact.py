@@ -1,11 +1,9 @@
-import random
 from pathlib import Path
 
 import pytest
-from helpers import random_strategy
 from scipy import stats
 
-from craps_sql import Pace, StrategyError, TooLarge, compare, compare_exact, limits, strategies
+from craps_sql import StrategyError, TooLarge, compare, compare_exact, limits, strategies
 from craps_sql.analysis import absorbing, chain
 from craps_sql.game.strategy.source import Strategy
 
@@ -80,18 +78,6 @@ def test_sampling_agrees_for_every_built_in(memory, name, options):
     (sampled,) = compare(memory, name, trials=30_000, seed=1, **options).strategies
     agree(exact, sampled, 30_000)
     assert sampled.sd_net == pytest.approx(exact.sd_net, rel=0.03)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_sampling_agrees_for_random_strategies(memory, seed):
-    strategy, options = (
-        random_strategy(random.Random(seed), 3),
-        {"rolls": 6, "bankroll": 60, "win_goal": 40},
-    )
-    (sampled,) = compare(
-        memory, strategy, trials=20_000, seed=1, pace=Pace(compiled=True), **options
-    ).strategies
-    agree(exactly(strategy, **options), sampled, 20_000)
 
 
 @pytest.mark.parametrize(

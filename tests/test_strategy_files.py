@@ -2,16 +2,13 @@ import random
 from pathlib import Path
 
 import pytest
-from helpers import faces, query, random_strategy, rows_of
+from helpers import faces, query, rows_of, rules
+from random_strategies import random_strategy
 
-from craps_sql import CrapsError, Pace, StrategyError, run_simulation, verify
+from craps_sql import CrapsError, Pace, StrategyError, compare, expand, run_simulation, verify
 from craps_sql.game.strategy import machine
 from craps_sql.game.strategy.expressions import WORDS
 from craps_sql.game.strategy.source import Strategy
-
-
-def rules(*bodies, top=""):
-    return Strategy("mine.toml", top + "".join(f"\n[[rule]]\n{body}" for body in bodies))
 
 
 def play(db, strategy, *totals, table="casino", **options):
@@ -220,7 +217,7 @@ def test_results_say_what_was_refused_and_what_never_fired(command):
     )
     Path("dice.csv").write_text("total\n4\n5\n7\n")
     said = command("run", "--rules=casino", "--player=Ann:500:mine.toml:10", "--dice=dice.csv").out
-    assert "Ann: rule 2 was refused 2 times: over the odds limit." in said
+    assert "Ann: rule 2 (pass odds) was refused 2 times: over the odds limit." in said
     assert "Ann: rules 2, 3 never fired." in said
 
 
@@ -342,3 +339,76 @@ def test_a_function_can_read_all_that_a_rule_can(memory):
         *({"natural"}, {"point_set"}, set(), set(), {"seven_out"}, {"craps"})
     ]
     assert (seen[5]["shooters"], seen[5]["new_shooter"], "net" in seen[5]) == (1, True, False)
+
+
+def test_a_rule_tests_once_and_then_acts_on_every_bet_in_its_list(memory):
+    strategy = rules(
+        'when = "point_on and count(\'place\') == 0"\nbet = ["place 6", "place 8"]\namount = 12'
+    )
+    assert play(memory, strategy, 4, 8, 7).net == 14 - 24
+
+
+@pytest.mark.parametrize(
+    ("action", "stakes", "off"),
+    [
+        ('bet = ["place 4", "place 10"]\namount = "20 + x"', [20, 20, 20, 20], 0),
+        ('press = "place"', [40, 40], 0),
+        ('press = ["place 5", "place 9"]\nby = "5 + x"', [25, 25], 0),
+        ('regress = "place"', [10, 10], 0),
+        ('take_down = ["place 5", "place 9"]', [], 0),
+        ('call_off = ["place 5", "place 9"]', [20, 20], 2),
+    ],
+)
+def test_every_action_acts_on_all_and_then_sets_once(memory, action, stakes, off):
+    strategy = rules(
+        'when = "rolls == 0"\nbet = ["place 5", "place 9"]\namount = 20',
+        f'when = "x == 0 and stake(\'place\') == 40"\n{action}\nset = {{ x = "x + 1" }}',
+        'bet = "pass line"\namount = "100 + x"',
+        top="[memory]\nx = 0",
+    )
+    play(memory, strategy, 6)
+    up = [(bet, stake) for bet, stake, result in bets(memory) if result is None]
+    assert [stake for _, stake in up] == [*stakes, 101]
+    assert query(memory, "SELECT SUM(called_off) FROM bets") == [(off,)]
+
+
+def test_for_still_makes_a_rule_for_each_number(memory):
+    play(memory, rules('for = [6, 8]\nwhen = "count(\'place\') == 0"\nbet = "place n"'), 4)
+    assert bets(memory) == [("place 6", 10, None)]
+
+
+def test_a_long_file_takes_every_turn_in_a_trial_as_in_a_run(memory):
+    clear = 'for = "points"\ntake_down = ["place n", "buy n", "lay n", "place to lose n"]'
+    strategy = rules(
+        'when = "point != 5"\nbet = "hard 8"', 'when = "point == 5"\ntake_down = "hard 8"'
+    )
+    long = Strategy("long", strategy.text + rules(*[clear] * 12).text)
+    compare(memory, [long, strategy], rolls=100, seed=1, trials=20)
+    nets = query(memory, "SELECT net_cents FROM trials ORDER BY trial_no, strategy_no")
+    assert nets[::2] == nets[1::2]
+    assert [(100 * expand(memory, 1, n, "long").players[0].net,) for n in (1, 2, 3)] == nets[:6:2]
+
+
+def most_odds(turn):
+    turn.bet("pass line", 996)
+    turn.bet("pass odds", "max")
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [rules('bet = "pass line"\namount = 996', 'bet = "pass odds"\namount = "max"'), most_odds],
+)
+def test_the_most_odds_shrink_to_the_last_four_dollars(memory, strategy):
+    assert float(play(memory, strategy, 6, 6).net) == 996 + 4.80
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        rules('bet = "place 5"\namount = "10 * (rolls == 1)"'),
+        lambda turn: turn.bet("place 5", 10 * (turn.rolls == 1)),
+    ],
+)
+def test_a_stake_of_nothing_is_no_bet(memory, strategy):
+    assert play(memory, strategy, 4, 6, 7).refused == []
+    assert bets(memory) == [("place 5", 10, "taken down")]

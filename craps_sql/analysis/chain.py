@@ -11,13 +11,13 @@ from craps_sql import limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.errors import TooLarge
 from craps_sql.game import flow
-from craps_sql.game.chart import NOWHERE, new_chart, reached_goal
+from craps_sql.game.chart import NOWHERE, ending_at, new_chart
 from craps_sql.game.flow import TICK, Clock, Job, Kind
 from craps_sql.game.kernel import packed, runner
 from craps_sql.game.layout import layout_for
 from craps_sql.game.players import PlayerSpec, check_fault, sit_down
 from craps_sql.game.rules import Rules
-from craps_sql.game.state import Table
+from craps_sql.game.state import Ending, Table
 
 MOST_CUT_OFF = 1e-10
 FAMILY = 1_000  # states at one position: enough to be worth ending together
@@ -28,14 +28,15 @@ FAMILY_STATES = 2**14  # the room in which one of them is played out
 class Endings:
     """The chances of each net result, in cents."""
 
-    survived: Distribution = field(default_factory=Distribution)
-    ruined: Distribution = field(default_factory=Distribution)
-    at_goal: float = 0.0
+    nets: dict[Ending, Distribution] = field(default_factory=dict)
     cut_off: float = 0.0
 
     def __add__(self, other: "Endings") -> "Endings":
-        survived, ruined = self.survived + other.survived, self.ruined + other.ruined
-        return Endings(survived, ruined, self.at_goal + other.at_goal, self.cut_off + other.cut_off)
+        both = {
+            ending: self.nets[ending] + other.nets[ending]
+            for ending in self.nets.keys() & other.nets
+        }
+        return Endings(self.nets | other.nets | both, self.cut_off + other.cut_off)
 
 
 class Machinery:
@@ -66,7 +67,7 @@ class Chain:
         self.space = flow.new_space(machinery.chart, room)
         self.now, self.later = np.zeros(room + 1), np.zeros(room + 1)
         self.log, self.moves = self.space.log[0], 0
-        self.ruined_so_far: list[float] = []  # ruin is noticed by the tick after it comes
+        self.stopped_so_far: list[float] = []  # a stop is noticed by the tick after it comes
         self.log["start"], machinery.seat.worth = position, worth or machinery.spec.bankroll
         self._work(Job.START, clock)
 
@@ -94,7 +95,7 @@ class Chain:
             if self.moves > most_moves:
                 self.machinery.refuse("shorter trials, as these can go on too long to follow")
         self.now, self.later = self.later, self.now
-        self.ruined_so_far.append(float(self.log["ruined"]))
+        self.stopped_so_far.append(float(self.log["stopped"]))
 
     def finish(self, allowance: float) -> Endings:
         """Takes the last tick, then plays out the bets that are left."""
@@ -124,12 +125,11 @@ class Chain:
         its = one.finish(MOST_CUT_OFF / 20)
         alike = (worths - middle >= -one.log["poorer"]) & (worths - middle <= one.log["richer"])
         shifts = Distribution.of(worths[alike] - middle, self.now[family[alike]])
-        if alike.sum() < 2 or (survived := _shifted(its.survived, shifts)) is None:
+        if alike.sum() < 2:
             return Endings()
+        nets = {ending: _shifted(results, shifts) for ending, results in its.nets.items()}
         self.now[family[alike]] = 0
-        return Endings(
-            survived, Distribution(), its.at_goal * shifts.total, its.cut_off * shifts.total
-        )
+        return Endings(nets, its.cut_off * shifts.total)
 
     def absorb(self) -> Endings | None:
         """With no limit on a trial, explores every state and solves the chain, if it can."""
@@ -162,22 +162,22 @@ class Chain:
     def _endings(self, settled: NDArray[np.float64]) -> Endings:
         ends = np.flatnonzero(settled[: self.size])
         states, chances = self.space.states[ends], settled[ends]
-        ruined = self.space.kinds[ends] == Kind.RUINED
+        endings = ending_at(self.machinery.chart, states["position"])
         nets = states["worth"] - self.machinery.spec.bankroll
-        return Endings(
-            Distribution.of(nets[~ruined], chances[~ruined]),
-            Distribution.of(nets[ruined], chances[ruined]),
-            float(chances[reached_goal(self.machinery.chart, states["position"])].sum()),
-            float(self.log["cut"]),
-        )
+        by_ending = {
+            ending: Distribution.of(nets[these], chances[these])
+            for ending in Ending
+            if (these := endings == ending).any()
+        }
+        return Endings(by_ending, float(self.log["cut"]))
 
 
-def _shifted(results: Distribution, shifts: Distribution) -> Distribution | None:
-    """The distribution of a result plus a shift, unless they lie on too fine a grid for that."""
+def _shifted(results: Distribution, shifts: Distribution) -> Distribution:
+    """The distribution of a result plus a shift."""
     offsets = [each.values - each.values[0] for each in (results, shifts)]
     grain = int(np.gcd.reduce(np.concatenate(offsets)))
     if (int(offsets[0][-1]) // grain + 10) * (int(offsets[1][-1]) // grain + 10) > 10**8:
-        return None
+        raise TooLarge("the results lie on too fine a grid to be shifted together")
     dense = np.convolve(
         np.bincount(offsets[0] // grain, results.weights),
         np.bincount(offsets[1] // grain, shifts.weights),

@@ -1,10 +1,14 @@
 """Whole-number values with weights: counts from sampling, or exact probabilities."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from craps_sql.game.state import Ending
 
 
 @dataclass(frozen=True)
@@ -54,16 +58,17 @@ PERCENTILES = (5, 25, 50, 75, 95)
 class Outcomes:
     """What a plot of one strategy needs. The weights are on one scale, and money is in cents."""
 
-    survived: Distribution  # net results, of those not ruined
-    ruined: Distribution  # net results, of the ruined
-    ruin_time: Distribution  # when the ruined were ruined
+    by_ending: Mapping[Ending, Distribution]  # net results
+    stop_time: Distribution  # of the trials that ended in any way but the limit
     time_unit: str = "rolls"
     horizon: int = 0  # how long play could go on, in that unit
 
-    @property
+    @cached_property
     def net(self) -> Distribution:
-        return self.survived + self.ruined
+        return sum(self.by_ending.values(), Distribution())
+
+    def chance(self, ending: Ending) -> float:
+        return self.by_ending.get(ending, Distribution()).total / self.net.total
 
     def percentiles(self) -> dict[str, float]:
-        net = self.net
-        return {str(rank): net.quantile(rank / 100) / 100 for rank in PERCENTILES}
+        return {str(rank): self.net.quantile(rank / 100) / 100 for rank in PERCENTILES}

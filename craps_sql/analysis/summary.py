@@ -1,7 +1,8 @@
 """What a comparison's trials add up to, gathered batch by batch in constant memory."""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import NormalDist
 
@@ -9,11 +10,12 @@ import numpy as np
 
 from craps_sql.analysis.distribution import Distribution, Outcomes
 from craps_sql.analysis.edges import edges
+from craps_sql.analysis.figures import Figures, figures_of
 from craps_sql.game.ledger import Records
-from craps_sql.game.players import Notes, Refused
 from craps_sql.game.state import NEVER, Ending
+from craps_sql.game.strategy.notes import Notes
 from craps_sql.game.study import Batch, Study
-from craps_sql.game.trials import RAN_SHORT
+from craps_sql.game.trials import NO_FIGURE, RAN_SHORT
 
 # A system's rare disasters can be missing from a sample, and the more lopsided its results the more
 # trials it takes to see them. This is Cochran's rule, four times over as a sample understates skew.
@@ -21,35 +23,25 @@ FEWEST_TRIALS = 1_000
 TRIALS_PER_SKEW_SQUARED = 100
 
 Interval = tuple[float, float] | None  # 95%; a single trial has none
+# Given a strategy's number and the rolls it has played, what its trials need with ample money.
+Replay = Callable[[int, int], Distribution]
 
 
 @dataclass(frozen=True)
-class StrategySummary:
-    """Money is in dollars."""
-
-    name: str
+class StrategySummary(Figures):
     rolls: int  # in all
-    mean_net: float
     mean_net_ci: Interval
     enough_trials: bool  # to trust the mean and its interval
-    sd_net: float
-    percentiles: dict[str, float]
-    p_ruin: float
-    p_ahead: float
-    p_goal: float
-    p_limit: float  # of playing to the limit
+    missed_losses: bool  # the mean is clearly above zero, though no bet favours the player
     mean_drawdown: float
     drawdown_95: float
     mean_rolls: float
     mean_wagered: float
     realised_edge: float | None
     realised_edge_ci: Interval
-    bankroll_needed_95: float | None  # None when over 5% ran short: it is more than they had
+    bankroll_needed_95: float | None  # None when the bets depend on the bankroll
     worst_trial: int
     best_trial: int
-    refused: list[Refused]
-    rules_never_fired: list[int]
-    outcomes: Outcomes = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -69,6 +61,7 @@ class ComparisonResult:
     seed: int
     rules: str
     rules_in_force: str
+    caveat: str | None
     terms: str
     trials: int
     bankroll: float
@@ -113,24 +106,22 @@ class _Totals:
     """One strategy's trials so far."""
 
     def __init__(self) -> None:
-        self.survived, self.ruined, self.ruin_time = _Tally(), _Tally(), _Tally()
-        self.drawdown, self.needed = _Tally(), _Tally()
-        self.rolls = self.longest = self.goals = self.limits = 0
+        self.nets = {ending: _Tally() for ending in Ending if ending}
+        self.stop_time, self.drawdown, self.needed = _Tally(), _Tally(), _Tally()
+        self.rolls = self.longest = 0
         self.wagered = self.wagered_squared = self.wagered_by_net = 0.0
         self.worst = self.best = (NEVER, 0)  # a sort key, and the trial
         self.notes: Notes | None = None
 
     def add(self, first: int, trials: Records, notes: Notes) -> None:
-        net, ruined = trials["net"].copy(), trials["ending"] == Ending.RUIN
-        self.survived.add(net[~ruined])
-        self.ruined.add(net[ruined])
-        self.ruin_time.add(trials["rolls"][ruined])
+        net, endings = trials["net"].copy(), trials["ending"].astype(np.uint8)
+        for ending in np.flatnonzero(np.bincount(endings)).tolist():
+            self.nets[Ending(ending)].add(net[endings == ending])
+        self.stop_time.add(trials["rolls"][endings != Ending.LIMIT])
         self.drawdown.add(trials["drawdown"])
         self.needed.add(np.where(trials["needed"] == RAN_SHORT, NEVER, trials["needed"]))
         self.rolls += int(trials["rolls"].sum())
         self.longest = max(self.longest, int(trials["rolls"].max()))
-        self.goals += int(trials["goal"].sum())
-        self.limits += int(np.count_nonzero(trials["ending"] == Ending.LIMIT))
         wagered = trials["wagered"].astype(float)
         self.wagered += float(wagered.sum())
         self.wagered_squared += float((wagered * wagered).sum())
@@ -139,42 +130,37 @@ class _Totals:
         self.best = min(self.best, (-int(net.max()), first + int(net.argmax())))
         self.notes = notes if self.notes is None else self.notes + notes
 
-    def summary(self, name: str, count: int, most_rolls: int) -> StrategySummary:
+    def summary(self, study: Study, number: int, count: int, replay: Replay) -> StrategySummary:
+        nets = {ending: tally.all() for ending, tally in self.nets.items()}
         outcomes = Outcomes(
-            self.survived.all(),
-            self.ruined.all(),
-            self.ruin_time.all(),
-            horizon=min(self.longest, most_rolls),
+            nets, self.stop_time.all(), horizon=min(self.longest, study.stops.rolls)
         )
         net, drawdown, notes = outcomes.net, self.drawdown.all(), self.notes or Notes()
-        mean, variance = net.mean() / 100, net.variance() / 100**2
+        variance = net.variance() / 100**2
         edge, edge_ci = self._edge(net, count)
         wanted = max(FEWEST_TRIALS, TRIALS_PER_SKEW_SQUARED * net.skew() ** 2)
-        needed = self.needed.all().quantile(0.95)
+        needed = self.needed.all()
+        if needed.values[0] != NO_FIGURE and needed.quantile(0.95) == NEVER:
+            needed = replay(number, self.rolls)
         return StrategySummary(
-            name=name,
-            rolls=self.rolls,
-            mean_net=mean,
-            mean_net_ci=interval(mean, variance, count),
-            enough_trials=count >= wanted and (variance > 0 or not self.wagered),
+            **figures_of(study, number, outcomes),
+            never_bet=not self.wagered,
             sd_net=math.sqrt(variance * count / max(count - 1, 1)),
-            percentiles=outcomes.percentiles(),
-            p_ruin=outcomes.ruined.total / count,
-            p_ahead=net.share_above(0),
-            p_goal=self.goals / count,
-            p_limit=self.limits / count,
+            refused=notes.refused(count),
+            rules_never_fired=sorted(notes.idle),
+            rolls=self.rolls,
+            mean_net_ci=interval(net.mean() / 100, variance, count),
+            enough_trials=count >= wanted and (variance > 0 or not self.wagered),
+            missed_losses=False,
             mean_drawdown=drawdown.mean() / 100,
             drawdown_95=drawdown.quantile(0.95) / 100,
             mean_rolls=self.rolls / count,
             mean_wagered=self.wagered / count / 100,
             realised_edge=edge,
             realised_edge_ci=edge_ci,
-            bankroll_needed_95=None if needed == NEVER else needed / 100,
+            bankroll_needed_95=None if needed.values[0] < 0 else needed.quantile(0.95) / 100,
             worst_trial=self.worst[1],
             best_trial=self.best[1],
-            refused=notes.refused(),
-            rules_never_fired=sorted(notes.idle),
-            outcomes=outcomes,
         )
 
     def _edge(self, net: Distribution, count: int) -> tuple[float | None, Interval]:
@@ -203,11 +189,11 @@ class Summariser:
             gap = nets[first] - nets[second]
             sums += gap.sum(), (gap * gap).sum()
 
-    def result(self, comparison_id: int) -> ComparisonResult:
-        study, count = self.study, self.trials
+    def result(self, comparison_id: int, replay: Replay) -> ComparisonResult:
+        study, rules, count = self.study, self.study.rules, self.trials
         summaries = [
-            totals.summary(player.strategy_name, count, study.stops.rolls)
-            for player, totals in zip(study.players, self._totals, strict=True)
+            totals.summary(study, number, count, replay)
+            for number, totals in enumerate(self._totals)
         ]
         luck = any(each.mean_net > 0 for each in summaries)
         luck = luck and all(bet.edge >= 0 for bet in edges(study.rules).bets)
@@ -217,7 +203,7 @@ class Summariser:
             self._difference(summaries[first], summaries[second], sums / count, luck)
             for (first, second), sums in self._gaps.items()
         ]
-        terms = study.seed, study.rules.name, study.rules.describe(), study.describe()
+        terms = study.seed, rules.name, rules.describe(), rules.caveat, study.describe()
         bankroll = study.players[0].bankroll / 100
         return ComparisonResult(
             comparison_id, *terms, count, bankroll, luck, summaries, differences
@@ -231,15 +217,18 @@ class Summariser:
         # A lead must be more than the part of it that is known to be luck.
         lucky = max((first if mean > 0 else second).mean_net, 0) * luck
         clear = ci is not None and (ci[0] > lucky or ci[1] < -lucky)
-        enough = first.enough_trials and second.enough_trials
+        enough = all(each.enough_trials and not each.never_bet for each in (first, second))
         return Difference(first.name, second.name, mean, ci, clear and enough)
 
 
 def _without_an_edge(summary: StrategySummary) -> StrategySummary:
     """No system of bets that each lose can win on average, so its intervals must reach zero."""
     mean, edge = summary.mean_net_ci, summary.realised_edge_ci
+    missed_losses = mean is not None and mean[0] > 0
     return replace(
         summary,
+        missed_losses=missed_losses,
+        enough_trials=summary.enough_trials and not missed_losses,
         mean_net_ci=mean and (min(mean[0], 0.0), mean[1]),
         realised_edge_ci=edge and (edge[0], max(edge[1], 0.0)),
     )

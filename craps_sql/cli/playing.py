@@ -24,7 +24,7 @@ from craps_sql.cli.reading import report_lines
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from craps_sql.game.players import Refused
+    from craps_sql.game.strategy.notes import Refused
     from craps_sql.runs import RunResult
 
 _RESUME = "What is stored balances, and `craps-sql resume {item_id}` plays the rest."
@@ -33,7 +33,8 @@ _ENDINGS = {
     "stop loss": "stopped at the stop-loss",
     "goal": "reached the win goal",
     "left": "left the table",
-    "ruin": "was ruined: the next bet could not be covered",
+    "ruin": "was ruined: behind, and unable to make the next bet",
+    "stuck": "was stuck: not behind, but unable to make the next bet",
 }
 
 
@@ -147,6 +148,7 @@ def _summary(result: "RunResult") -> Iterator[str]:
     played = f"{plural(result.rounds, 'round')}, {plural(result.rolls, 'roll')}"
     yield f"Simulation {result.simulation_id}: {played}"
     yield from output.origin(result.rules_in_force, result.rng, result.seed)
+    yield from filter(None, [result.caveat])
     yield ""
     rows = [("Player", "Strategy", "Bankroll", "On the table", "Net")]
     for each in result.players:
@@ -160,18 +162,21 @@ def _summary(result: "RunResult") -> Iterator[str]:
         )
     for each in result.players:
         notes += [f"{each.name} {_ENDINGS[each.ending]}."] if each.ending else []
-        notes += strategy_notes(each.name, each.refused, each.rules_never_fired)
+        for refusal in each.refused:
+            rule, times = refused_bets(refusal), plural(refusal.times or 0, "time")
+            notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
+        notes += never_fired(each.name, each.rules_never_fired)
     yield from ["", *notes] if notes else []
 
 
-def strategy_notes(
-    who: str, refused: Sequence["Refused"], never_fired: Sequence[int]
-) -> Iterator[str]:
-    for each in refused:
-        yield f"{who}: rule {each.rule} was refused {plural(each.times, 'time')}: {each.reason}."
-    if never_fired:
-        rules = "rule" + "s" * (len(never_fired) > 1)
-        yield f"{who}: {rules} {', '.join(map(str, never_fired))} never fired."
+def refused_bets(refusal: "Refused") -> str:
+    bets = refusal.bets if len(refusal.bets) < 4 else [*refusal.bets[:2], "others"]
+    return f"rule {refusal.rule}" + f" ({', '.join(bets)})" * bool(bets)
+
+
+def never_fired(who: str, rules: Sequence[int]) -> Iterator[str]:
+    if rules:
+        yield f"{who}: rule{'s' * (len(rules) > 1)} {', '.join(map(str, rules))} never fired."
 
 
 def _without(options: dict[str, Any], *names: str) -> dict[str, Any]:

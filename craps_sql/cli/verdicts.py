@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
 from typing import Any
 
 from craps_sql.analysis.distribution import PERCENTILES
 from craps_sql.analysis.exact import ExactResult
+from craps_sql.analysis.figures import Figures
 from craps_sql.analysis.summary import (
     ComparisonResult,
     Difference,
@@ -13,22 +15,29 @@ from craps_sql.analysis.summary import (
     StrategySummary,
 )
 from craps_sql.cli import output
-from craps_sql.cli.output import dollars, money, percent, plural
-from craps_sql.cli.playing import strategy_notes
+from craps_sql.cli.output import money, percent, plural
+from craps_sql.cli.playing import never_fired, refused_bets
 from craps_sql.game.state import NEVER
 from craps_sql.game.study import Study
 
 Row = tuple[str, Callable[[Any], str]]
 
 
-def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
-    def needed(each: StrategySummary) -> str:
-        amount = each.bankroll_needed_95
-        return f"more than {dollars(result.bankroll)}" if amount is None else money(amount)
+_ENDINGS = {
+    "p_goal": "  Reached the goal",
+    "p_limit": "  Played to the limit",
+    "p_left": "  Left by a rule",
+    "p_stop_loss": "  Met the stop-loss",
+    "p_stuck": "  Stuck, level or ahead",
+    "p_ruin": "  Ruined",
+}
 
+
+def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
     yield f"Comparison {result.comparison_id}: {plural(result.trials, 'trial')} of {result.terms}"
     yield from output.origin(result.rules_in_force, "pcg64", result.seed)
-    mean, *spread = _shared_rows(study, places=2)
+    yield from _warnings(result)
+    mean, *spread = _shared_rows(study, result.strategies, places=2)
     rows: list[Row] = [
         mean,
         ("  95% interval", lambda each: _span(each.mean_net_ci, _gain)),
@@ -42,7 +51,7 @@ def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
             "  95% interval",
             lambda each: _span(each.realised_edge_ci, lambda edge: percent(edge, 3)),
         ),
-        ("Bankroll for 95% of trials", needed),
+        ("Bankroll for 95% of trials", _needed),
         ("Worst trial", lambda each: str(each.worst_trial)),
     ]
     yield from _table(rows, result.strategies)
@@ -50,20 +59,14 @@ def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
     widest = 100 * 1.96 * math.sqrt(0.5 * 0.5 / result.trials)
     yield f"Each chance is right to within {widest:.2g} percentage points, 19 times in 20."
     for each in result.strategies:
-        if not each.enough_trials:
-            yield f"{each.name}: too few trials to trust the mean; use more, or --exact."
-        if each.mean_net > 0 and result.gains_are_luck:
-            yield f"{each.name}: the mean is above zero by luck, as no bet here favours the player."
-        elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
-            yield f"{each.name}: the mean is above zero by no more than noise."
-        if study.is_open_ended and each.p_limit:
-            yield f"{each.name}: {percent(each.p_limit, 3)} of trials hit the cap on rolls."
-        yield from strategy_notes(each.name, each.refused, each.rules_never_fired)
+        yield from (f"{each.name}: {doubt}." for doubt in _doubts(each, result, study))
+        yield from _notes(each)
     if result.differences:
         yield from ("", "On the same dice, with 95% intervals that hold together:")
+        pairs = zip(result.differences, combinations(result.strategies, 2), strict=True)
         rows_of_pairs = [
-            (f"{d.first} less {d.second}", _gain(d.mean), _span(d.ci, _gain), _verdict(d))
-            for d in result.differences
+            (f"{d.first} less {d.second}", _gain(d.mean), _span(d.ci, _gain), _verdict(d, pair))
+            for d, pair in pairs
         ]
         yield from output.table(rows_of_pairs, "<>><")
 
@@ -71,29 +74,88 @@ def sampled(result: ComparisonResult, study: Study) -> Iterator[str]:
 def exact(result: ExactResult, study: Study) -> Iterator[str]:
     yield f"Exact results for {result.terms}"
     yield f"Rules: {result.rules_in_force}"
+    yield from _warnings(result)
     rows: list[Row] = [
-        *_shared_rows(study, places=4),
+        *_shared_rows(study, result.strategies, places=4),
         ("Chance left out", lambda each: f"{each.p_cut_off:.0e}" if each.p_cut_off else "none"),
         ("States", lambda each: f"{each.states:,}"),
     ]
     yield from _table(rows, result.strategies)
+    notes = [note for each in result.strategies for note in _notes(each)]
+    yield from ["", *notes] if notes else []
 
 
-def _shared_rows(study: Study, places: int) -> list[Row]:
+def _warnings(result: ComparisonResult | ExactResult) -> Iterator[str]:
+    """What must be known before any figure is read."""
+    yield from filter(None, [result.caveat])
+    for each in result.strategies:
+        if each.never_bet:
+            yield f"{each.name} never got a bet down, so its figures say nothing of the system."
+
+
+def _doubts(each: StrategySummary, result: ComparisonResult, study: Study) -> Iterator[str]:
+    if each.mean_net > 0 and result.gains_are_luck:
+        yield "the mean is above zero by luck, as no bet here favours the player"
+    elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
+        yield "the mean is above zero by no more than noise"
+    if each.missed_losses:
+        yield "these trials missed its rare losses, so do not trust the mean; use --exact"
+    elif not each.enough_trials:
+        yield "too few trials to trust the mean; use more, or --exact"
+    if study.is_open_ended and each.p_limit:
+        yield f"{percent(each.p_limit, 3)} of trials hit the cap on rolls"
+    if each.bankroll_needed_95 is None:
+        yield "its bets depend on the bankroll, so there is no one bankroll that it needs"
+
+
+def _notes(each: Figures) -> Iterator[str]:
+    """The commonest refusals, and the rules that did nothing."""
+    shown = sorted(each.refused, key=lambda refusal: -(refusal.share or 0))[:2]
+    for refusal in shown:
+        how_often = "can be refused"
+        if refusal.share is not None:
+            share = "under 0.1%" if refusal.share < 0.001 else percent(refusal.share, 1)
+            how_often = f"was refused in {share} of trials"
+        line = f"{each.name}: {refused_bets(refusal)} {how_often}: {refusal.reason}."
+        rest = sorted({other.rule for other in each.refused if other not in shown})
+        if rest and refusal is shown[-1]:
+            line += (
+                f" See --json for more, of rule{'s' * (len(rest) > 1)} {', '.join(map(str, rest))}."
+            )
+        yield line
+    yield from never_fired(each.name, each.rules_never_fired)
+
+
+def _shared_rows(study: Study, strategies: Sequence[Figures], places: int) -> list[Row]:
     def percentile(rank: int) -> Row:
         label = "Median" if rank == 50 else f"{rank}th percentile"
         return label, lambda each: _gain(each.percentiles[str(rank)])
 
+    def chance(label: str, name: str) -> Row:
+        return label, lambda each: percent(getattr(each, name), places)
+
+    asked = {"p_ruin": True, "p_goal": study.stops.goal != NEVER}
+    asked |= {"p_stop_loss": study.stops.floor >= 0, "p_limit": not study.is_open_ended}
     rows: list[Row] = [
         ("Mean result", lambda each: _gain(each.mean_net)),
         ("Standard deviation", lambda each: money(each.sd_net)),
+        ("Worst result", lambda each: _gain(each.worst_net)),
         *map(percentile, PERCENTILES),
-        ("Chance of ruin", lambda each: percent(each.p_ruin, places)),
-        ("Chance of ending ahead", lambda each: percent(each.p_ahead, places)),
+        chance("Chance of ending ahead", "p_ahead"),
+        ("How it ends", lambda _: ""),
     ]
-    if study.stops.goal != NEVER:
-        rows.append(("Chance of reaching the goal", lambda each: percent(each.p_goal, places)))
-    return rows
+    for name, label in _ENDINGS.items():
+        if asked.get(name) or any(getattr(each, name) for each in strategies):
+            rows.append(chance(label, name))
+    return [*rows, ("    with a mean of", lambda each: _left(each.mean_left_when_ruined))]
+
+
+def _needed(each: StrategySummary) -> str:
+    return "none" if each.bankroll_needed_95 is None else money(each.bankroll_needed_95)
+
+
+def _left(amount: float | None) -> str:
+    return "-" if amount is None else f"{money(amount)} left"
 
 
 def _table(rows: list[Row], strategies: Sequence[Any]) -> Iterator[str]:
@@ -113,7 +175,9 @@ def _span(interval: Interval, show: Callable[[float], str]) -> str:
     return "-" if interval is None else f"{show(interval[0])} to {show(interval[1])}"
 
 
-def _verdict(difference: Difference) -> str:
+def _verdict(difference: Difference, pair: Sequence[StrategySummary]) -> str:
+    if any(each.never_bet or each.missed_losses for each in pair):
+        return "not ranked"
     if not difference.clear:
         return "too close to call"
     return f"{difference.first if difference.mean > 0 else difference.second} does better"

@@ -108,7 +108,6 @@ def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
     """The position as it stands, added to the chart if it is new and there is room."""
     keys, at = chart.keys, 1
     keys[0, 0] = table.point | seat.ending << 4 | seat.done << 8
-    keys[0, 0] |= (seat.peak >= seat.stops.goal) << 9
     for count in chart.counts:
         keys[0, at] = min(_count(table, count["which"]), count["cap"])
         at += 1
@@ -192,7 +191,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
     keys, at = chart.keys, 1
     table.point = point_at(chart, position)
     seat.ending, seat.done = ending_at(chart, position), is_finished(chart, position)
-    seat.awake = seat.settled_at = seat.short_at = seat.able_at = -1
+    seat.awake = seat.settled_at = -1
     table.hand_start = table.rolls
     for count in chart.counts:
         if count["which"] > Op.HITS:
@@ -224,19 +223,14 @@ def point_at(chart: Chart, position: int) -> int:
 
 
 @kernel
-def ending_at(chart: Chart, position: int) -> int:
-    return int(chart.keys[position, 0] >> 4 & 15)
+def ending_at(chart: Chart, position: Any) -> Any:
+    """For a position, or for each in an array."""
+    return chart.keys[position, 0] >> 4 & 15
 
 
 @kernel
 def is_finished(chart: Chart, position: int) -> bool:
     return bool(chart.keys[position, 0] >> 8 & 1)
-
-
-@kernel
-def reached_goal(chart: Chart, position: Any) -> Any:
-    """For a position, or for each in an array."""
-    return chart.keys[position, 0] >> 9 == 1
 
 
 @kernel

@@ -154,13 +154,13 @@ def throw_dice(book: Book, table: Table, dice: int) -> Throw:
 
 
 @kernel
-def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None) -> bool:
-    """Applies a throw to one player's bets, before the puck moves. False if it touches none."""
+def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None) -> None:
+    """Applies a throw to one player's bets, before the puck moves."""
     touched = 0
     for word in range(WORDS):
         touched |= seat.up[word] & throw.touches[word]
     if not touched:
-        return False
+        return
     seat.settled_at = table.rolls
     for word in range(WORDS):
         seat.won[word] = seat.lost[word] = 0
@@ -178,7 +178,6 @@ def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | 
     seat.drawdown = max(seat.drawdown, seat.peak - seat.worth)
     if seat.worth > MOST_MONEY or seat.wagered > MOST_WAGERED:
         seat.fault, seat.done = Fault.TOO_MUCH_MONEY, True
-    return True
 
 
 @kernel

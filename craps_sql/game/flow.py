@@ -35,7 +35,7 @@ class Kind(IntEnum):
     UNEXPLORED = 0
     EXPLORED = 1
     FINISHED = 2
-    RUINED = 3
+    STOPPED = 3  # finished, in some way other than by the limit
 
 
 class Job(IntEnum):
@@ -54,7 +54,7 @@ _LOG = np.dtype(
         ("poorer", "i8"),  # how much less the player could have had with every step the same
         ("richer", "i8"),
         ("cut", "f8"),
-        ("ruined", "f8"),
+        ("stopped", "f8"),
     ]
 )
 
@@ -143,7 +143,7 @@ def _pass_on(
     at, log = unsigned(state), space.log[0]
     if space.kinds[at] != Kind.EXPLORED:
         space.settled[at] += chance
-        log["ruined"] += chance * (space.kinds[at] == Kind.RUINED)
+        log["stopped"] += chance * (space.kinds[at] == Kind.STOPPED)
         return
     log["moved"] += 1
     if clock == Clock.ROLLS:  # every way ticks
@@ -217,8 +217,7 @@ def _lay_out(
 ) -> None:
     """Puts the engine in a state, with the limit one tick of `ends_on` away."""
     stops = seat.stops
-    seat.worth, seat.wagered = worth, 0
-    seat.peak = stops.goal if charts.reached_goal(chart, position) else worth
+    seat.worth, seat.wagered = worth, min(seat.wagered, 1)  # it still tells if any bet was decided
     charts.set_clock(chart, position, table)
     charts.restore(book, chart, position, table, seat, plan)
     stops.rolls = table.rolls + 1 if ends_on == Clock.ROLLS else NEVER
@@ -245,6 +244,6 @@ def _state(chart: Chart, space: Space, position: int, worth: int) -> int:
     log["states"] = space.buckets[place] = new
     space.states[new]["position"], space.states[new]["worth"] = position, worth
     if charts.is_finished(chart, position):
-        ruined = charts.ending_at(chart, position) == Ending.RUIN
-        space.kinds[new] = Kind.RUINED if ruined else Kind.FINISHED
+        at_limit = charts.ending_at(chart, position) == Ending.LIMIT
+        space.kinds[new] = Kind.FINISHED if at_limit else Kind.STOPPED
     return new

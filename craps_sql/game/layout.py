@@ -202,7 +202,7 @@ class Layout:
             stays_up=kind.stays_up,
             lacks_faces=kind.needs_faces and not has_faces,
         )
-        spot.plays_out = spot.contract or travelled or bool(kind.behind)
+        spot.plays_out = spot.contract or travelled
         if kind.behind:
             # A layer may stake what the largest take would win.
             limit = rules.odds[number] * (true_odds(number) if kind.dont else 1)

@@ -12,13 +12,14 @@ _WRITTEN = re.compile(r"-?\$?\s*-?(([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d*)?|\.\d+)", 
 _CENT = Decimal("0.01")
 
 
-def to_cents(amount: object, what: str = "the amount") -> int:
+def to_cents(amount: object, what: str = "the amount", *, or_nothing: bool = False) -> int:
     """A positive number of dollars, such as 10, 12.5 or "$1,000", as cents."""
     value = _number(amount)
     if not value.is_finite():
         raise InvalidInput(f"{what} must be dollars, such as 10 or $1,000.50, not {quoted(amount)}")
-    if value <= 0:
-        raise InvalidInput(f"{what} must be more than zero, not {quoted(value)}")
+    if value < 0 or (value == 0 and not or_nothing):
+        least = "zero or more" if or_nothing else "more than zero"
+        raise InvalidInput(f"{what} must be {least}, not {quoted(value)}")
     if value > to_dollars(limits.BANKROLL_CENTS):
         raise InvalidInput(f"{what} must be at most {show(limits.BANKROLL_CENTS)}")
     if value != value.quantize(_CENT):

@@ -1,6 +1,5 @@
-"""A player as the caller describes one, and what there is to say of the strategy afterwards."""
+"""A player as the caller describes one, checked and seated."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -8,14 +7,14 @@ from typing import NamedTuple
 
 from craps_sql import limits
 from craps_sql.errors import CrapsError, InvalidInput, StrategyError, quoted
-from craps_sql.game import money, refusals, tomlfile
+from craps_sql.game import money, tomlfile
 from craps_sql.game.engine import MOST_MONEY
 from craps_sql.game.layout import Layout
-from craps_sql.game.state import Fault, Refusal, Seat, Stops, new_seat
+from craps_sql.game.state import Fault, Seat, Stops, new_seat
 from craps_sql.game.strategy.compiler import compile_strategy
 from craps_sql.game.strategy.function import FunctionPlan, StrategyFunction
 from craps_sql.game.strategy.machine import LARGEST
-from craps_sql.game.strategy.plan import REASONS, Plan
+from craps_sql.game.strategy.plan import Plan
 from craps_sql.game.strategy.source import Strategy, load_strategy
 
 StrategyLike = str | PathLike[str] | Strategy | StrategyFunction
@@ -92,7 +91,7 @@ def plan_for(spec: PlayerSpec, seat: Seat, layout: Layout) -> Plan:
         return Plan()
     if isinstance(spec.strategy, Strategy):
         return compile_strategy(spec.strategy, layout, seat, spec.unit)
-    return FunctionPlan(function=spec.strategy, layout=layout, unit=money.to_dollars(spec.unit))
+    return FunctionPlan(function=spec.strategy, layout=layout, unit=spec.unit)
 
 
 def check_money(seat: Seat) -> None:
@@ -111,33 +110,3 @@ def check_fault(spec: PlayerSpec, seat: Seat, plan: Plan, when: str) -> None:
             Fault.NEGATIVE_AMOUNT: "the amount is below zero",
         }[Fault(seat.fault)]
         raise StrategyError(f"{spec.strategy_name}: rule {plan.fault_rule + 1}: {cause} ({when})")
-
-
-@dataclass(frozen=True)
-class Refused:
-    rule: int
-    reason: str
-    times: int
-
-
-@dataclass(frozen=True)
-class Notes:
-    """How often each rule was refused and why, and which rules have done nothing. From 1."""
-
-    refusals: Counter[tuple[int, int]] = field(default_factory=Counter)
-    idle: frozenset[int] = frozenset()
-
-    def __add__(self, other: "Notes") -> "Notes":
-        return Notes(self.refusals + other.refusals, self.idle & other.idle)
-
-    def refused(self) -> list[Refused]:
-        return [
-            Refused(rule, refusals.IN_BRIEF[Refusal(reason)], times)
-            for (rule, reason), times in sorted(self.refusals.items())
-        ]
-
-
-def notes_on(plan: Plan) -> Notes:
-    tallies = enumerate(plan.refused[: plan.rules * REASONS])
-    counts = Counter({(at // REASONS + 1, at % REASONS): int(n) for at, n in tallies if n})
-    return Notes(counts, frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule]))

@@ -61,6 +61,13 @@ class Rules:
             parts.append("payouts rounded down to the dollar")
         return f"{self.name} ({', '.join(parts)})"
 
+    @property
+    def caveat(self) -> str | None:
+        """What a reader must know before taking these results to a casino."""
+        if self.bar or self.pays.get("don't pass line", {}).get(ALWAYS, 0) < 1:
+            return None
+        return "Don't pass has the advantage here; --rules casino is the real game."
+
     def _odds_limit(self) -> str:
         if len(multiples := set(self.odds.values())) == 1:
             return f"{float(multiples.pop()):g}x odds"

@@ -16,6 +16,7 @@ NO_SLOT = 0
 ROLL_CODES = 48  # room for each code of dice.py
 COLUMNS = 42  # the 21 pairs of faces, deciding the point or not
 NEVER = 2**62  # a limit that is not reached
+NO_FLOOR = -1
 
 SlotSet = Annotated[list[int], WORDS]
 
@@ -81,7 +82,17 @@ class Ending(IntEnum):
     STOP_LOSS = 2
     GOAL = 3
     LEFT = 4
-    RUIN = 5
+    RUIN = 5  # unable to go on, and behind
+    STUCK = 6  # unable to go on, but level or ahead
+
+
+class Wanted(IntEnum):
+    """Bits that say what became of the bets that a player wanted in one turn."""
+
+    NOTHING = 0
+    POSSIBLE = 1  # noted only when the strategy is asked, and makes no bet
+    TOO_DEAR = 2
+    TOO_SMALL = 4
 
 
 class Fault(IntEnum):
@@ -115,7 +126,7 @@ class Spot:
     can_be_raised: bool = False  # even when a new one could not be made
     contract: bool = False
     stays_up: bool = False
-    plays_out: bool = False  # when the player stops betting
+    plays_out: bool = False  # a flat bet that stays when the player stops betting
     lacks_faces: bool = False
 
 
@@ -193,7 +204,7 @@ class Wager:
 class Stops:
     """When a player stops betting. `floor` and `goal` apply to bankroll plus money on the table."""
 
-    floor: int = -1
+    floor: int = NO_FLOOR
     goal: int = NEVER
     rolls: int = NEVER
     rounds: int = NEVER
@@ -218,8 +229,7 @@ class Seat:
     wagered: int = 0
     awake: int = -1  # the strategy's rules that may have something to do, as bits
     settled_at: int = -1  # the last roll that touched a bet
-    short_at: int = -1  # the last roll after which a bet could not be paid for
-    able_at: int = -1  # the last roll after which a player who had stopped could have bet
+    wanted: int = Wanted.NOTHING  # in this turn
     poorer: int = 0  # how much less the player could have had, with a turn's choices the same
     richer: int = 0  # and how much more
     unusual: bool = False  # a bet was refused, or shrunk to what the player could pay

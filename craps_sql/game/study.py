@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from statistics import mode
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -18,17 +20,15 @@ from craps_sql.game.ledger import Records
 from craps_sql.game.money import Amount, show
 from craps_sql.game.players import (
     Entrant,
-    Notes,
     PlayerSpec,
     StrategyLike,
     check_fault,
-    notes_on,
     sit_down,
     specify,
 )
 from craps_sql.game.rules import Rules, RulesLike, load_rules
-from craps_sql.game.state import NEVER, Stops, Table
-from craps_sql.game.strategy.plan import REASONS
+from craps_sql.game.state import NEVER, NO_FLOOR, Stops, Table
+from craps_sql.game.strategy.notes import Notes, forget_refusals, notes_on
 from craps_sql.game.trials import TRIAL, play_trials
 
 DEFAULT_ROLLS = 200
@@ -43,6 +43,7 @@ class Study:
     rules: Rules
     players: tuple[PlayerSpec, ...]
     seed: int
+    is_open_ended: bool = False  # no limit was asked for, so the one on rolls is only a cap
     key: str = field(default_factory=lambda: uuid4().hex)  # tells a worker that it is the same one
 
     @property
@@ -52,31 +53,52 @@ class Study:
     @property
     def likely_rolls(self) -> int:
         """A generous guess at the length of a trial."""
-        if self.is_open_ended:
-            return 2_000
-        return min(self.stops.rolls, self.stops.rounds * 9 // 2, self.stops.shooters * 12) + 40
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether only the goal, the stop-loss or ruin is meant to end a trial."""
-        return self.stops.rolls == limits.TRIAL_ROLLS and self.stops.goal != NEVER
+        rolls = min(self.stops.rolls, self.stops.rounds * 9 // 2, self.stops.shooters * 12) + 40
+        return rolls if self.stops.goal == NEVER else min(rolls, 2_000)
 
     @property
     def pages(self) -> int:
         """How many pages of dice are dealt to every trial."""
         return min(self.likely_rolls // dice.Pcg64.PAGE + 1, dice.Pcg64.SHARED_PAGES)
 
-    def describe(self) -> str:
+    @cached_property
+    def units(self) -> list[int]:
+        """Each strategy's unit as it is really bet, or 0 if it has stakes of its own."""
+        return [sit_down(spec, 0, layout_for(self.rules))[1].unit for spec in self.players]
+
+    def alone(self, number: int, bankroll: int | None = None) -> "Study":
+        """One of the strategies on the same dice and terms, perhaps with another bankroll."""
+        spec, stops = self.players[number], self.stops
+        if bankroll is not None:
+            more = bankroll - spec.bankroll
+            floor = stops.floor + more * (stops.floor != NO_FLOOR)
+            stops = replace(stops, floor=floor, goal=stops.goal + more * (stops.goal != NEVER))
+            spec = replace(spec, bankroll=bankroll, stops=stops)
+        return Study(self.rules, (spec,), self.seed, self.is_open_ended)
+
+    def describe(self, capped: bool = True) -> str:
         """How a trial starts and ends, in a line."""
-        stops, player = self.stops, self.players[0]
+        stops, bankroll = self.stops, self.players[0].bankroll
         lengths = {"rolls": stops.rolls, "rounds": stops.rounds, "shooters": stops.shooters}
-        ends = [f"{n:,} {what}" for what, n in lengths.items() if n != NEVER]
+        endless = self.is_open_ended and not capped
+        ends = [f"{n:,} {what}" for what, n in lengths.items() if n != NEVER and not endless]
         if stops.floor >= 0:
-            ends.append(f"a loss of {show(player.bankroll - stops.floor)}")
+            ends.append(f"a loss of {show(bankroll - stops.floor)}")
         if stops.goal != NEVER:
-            ends.append(f"a win of {show(stops.goal - player.bankroll)}")
-        start = f"{show(player.bankroll)} with a {show(player.unit)} unit"
-        return f"{start}, until {', '.join(ends)} or ruin"
+            ends.append(f"a win of {show(stops.goal - bankroll)}")
+        until = f"until {', '.join(ends)} or ruin" + ", with no limit on rolls" * endless
+        return f"{show(bankroll)}{self._describe_units()}, {until}"
+
+    def _describe_units(self) -> str:
+        if not any(self.units):
+            return ""
+        usual = mode(filter(None, self.units))
+        others = {
+            f"{show(unit)} for {spec.strategy_name}": None
+            for spec, unit in zip(self.players, self.units, strict=True)
+            if unit not in (0, usual)
+        }
+        return f" with a {show(usual)} unit" + f" ({', '.join(others)})" * bool(others)
 
     @property
     def has_functions(self) -> bool:
@@ -109,13 +131,14 @@ def prepare_study(
     }
     if len(limit) > 1:
         raise InvalidInput(f"give only one of {' and '.join(limit)}")
-    limit = limit or {"rolls": DEFAULT_ROLLS if win_goal is None else limits.TRIAL_ROLLS}
+    is_open_ended = not limit and win_goal is not None
+    limit = limit or {"rolls": limits.TRIAL_ROLLS if is_open_ended else DEFAULT_ROLLS}
     in_force, players = load_rules(rules), []
     for strategy in named:
         spec = specify(Entrant("", bankroll, strategy, unit, stop_loss, win_goal))
         players.append(replace(spec, stops=replace(spec.stops, ruin=True, **limit)))
         sit_down(spec, 0, layout_for(in_force))
-    return Study(in_force, tuple(players), dice.choose_seed("pcg64", seed))
+    return Study(in_force, tuple(players), dice.choose_seed("pcg64", seed), is_open_ended)
 
 
 class Batch(NamedTuple):
@@ -130,7 +153,7 @@ class _Contestant:
     """One strategy, ready to play trials."""
 
     def __init__(self, study: Study, spec: PlayerSpec, compiled: bool) -> None:
-        layout = layout_for(study.rules)
+        self.layout = layout = layout_for(study.rules)
         self.spec, self.book, self.table, self.chart = spec, layout.book, Table(), None
         self.seat, self.plan = sit_down(spec, 0, layout)
         self.dice = dice.Pcg64(study.seed)
@@ -157,8 +180,8 @@ class _Contestant:
                 check_fault(self.spec, self.seat, self.plan, when)
 
     def take_notes(self) -> Notes:
-        notes, tallies = notes_on(self.plan), self.plan.rules * REASONS
-        self.plan.refused[:tallies] = [0] * tallies
+        notes = notes_on(self.plan, self.layout)
+        forget_refusals(self.plan, notes)
         return notes
 
 

@@ -8,8 +8,9 @@ from craps_sql.game.play import step, take_turn
 from craps_sql.game.state import Book, Ending, Event, Fault, Seat, Table
 from craps_sql.game.strategy.plan import Plan
 
-RAN_SHORT = -1  # in place of the bankroll needed, which is then more than the player had
-TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending", "goal")
+# In place of the bankroll needed: it is more than the player had, or the bets depend on it.
+RAN_SHORT, NO_FIGURE = -1, -2
+TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending")
 
 
 @kernel
@@ -41,9 +42,8 @@ def play_trials(
         row = results[trial]
         row["net"], row["wagered"] = seat.worth - seat.start, seat.wagered
         row["rolls"], row["rounds"], row["drawdown"] = table.rolls, table.rounds, seat.drawdown
-        short = seat.ran_short or seat.ending == Ending.RUIN
-        row["needed"] = RAN_SHORT if short else seat.start - seat.lowest_cash
-        row["ending"], row["goal"] = seat.ending, seat.peak >= seat.stops.goal
+        needed = RAN_SHORT if seat.ran_short else seat.start - seat.lowest_cash
+        row["needed"], row["ending"] = NO_FIGURE if plan.reads_bankroll else needed, seat.ending
         start_over(table, seat, plan)
     return len(rolls)
 
@@ -111,8 +111,9 @@ def start_over(table: Table, seat: Seat, plan: Plan) -> None:
     engine.new_hand(table)
     seat.cash = seat.worth = seat.peak = seat.lowest_cash = seat.start
     seat.drawdown = seat.wagered = 0
-    seat.awake = seat.settled_at = seat.short_at = seat.able_at = -1
+    seat.awake = seat.settled_at = -1
     seat.ran_short = seat.done = False
     seat.ending = Ending.PLAYING
+    plan.trial += 1
     for memory in range(plan.memories):
         plan.registers[memory] = plan.first_memory[memory]

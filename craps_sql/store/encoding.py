@@ -9,14 +9,15 @@ from typing import Any
 
 from craps_sql.errors import StrategyError
 from craps_sql.game.layout import Layout
-from craps_sql.game.players import PlayerSpec, notes_on
+from craps_sql.game.players import PlayerSpec
 from craps_sql.game.state import Ending, Event, Mode, Refusal, Result, Seat, Stops, Table
+from craps_sql.game.strategy.notes import notes_on
 from craps_sql.game.strategy.plan import REASONS, Plan
 from craps_sql.game.strategy.source import Strategy
 from craps_sql.models import ComparedStrategy, Player
 
 RESULTS = (None, "win", "lose", "push", "taken down", "changed")  # in the order of Result
-ENDINGS = (None, "limit", "stop loss", "goal", "left", "ruin")  # in the order of Ending
+ENDINGS = (None, "limit", "stop loss", "goal", "left", "ruin", "stuck")  # in the order of Ending
 MODES = range(4)
 WORKING = tuple(not mode & Mode.OFF_ON_COME_OUT for mode in MODES)
 CALLED_OFF = tuple(bool(mode & Mode.CALLED_OFF) for mode in MODES)
@@ -81,8 +82,11 @@ def dump_strategy_state(layout: Layout, seat: Seat, plan: Plan) -> str:
             decided.append([bet.kind.name, bet.number, result, int(wagers[slot].net)])
         if up[word] & bit and wagers[slot].adjusted:
             adjusted.append([bet.kind.name, bet.number])
-    notes = notes_on(plan)
-    refused = [[rule, Refusal(why).name.lower(), n] for (rule, why), n in notes.refusals.items()]
+    notes = notes_on(plan, layout)
+    refused = [
+        [rule, why.name.lower(), count.times, *sorted(count.bets)]
+        for (rule, why), count in notes.refusals.items()
+    ]
     return json.dumps(
         {
             "memory": [float(value) for value in plan.registers[: plan.memories]],
@@ -106,8 +110,12 @@ def load_strategy_state(text: str, layout: Layout, seat: Seat, plan: Plan) -> No
         (seat.won if result == RESULTS[Result.WIN] else seat.lost)[spot.word] |= spot.bit
     for kind, number in state["adjusted"]:
         seat.wagers[layout.slots[kind, number]].adjusted = True
-    for rule, why, times in state["refused"]:
-        plan.refused[(rule - 1) * REASONS + Refusal[why.upper()]] = times
+    spots = {bet.name: layout.book.spots[slot] for slot, bet in layout.bets.items()}
+    for rule, why, times, *bets in state["refused"]:
+        tally = plan.refused[(rule - 1) * REASONS + Refusal[why.upper()]]
+        tally.times = times
+        for name in bets:
+            tally.slots[spots[name].word] |= spots[name].bit
     plan.fired = [rule + 1 not in state["idle"] for rule in range(plan.rules)]
 
 

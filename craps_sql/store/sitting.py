@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from craps_sql.game.dice import Dice
 from craps_sql.game.layout import Layout
 from craps_sql.game.ledger import BET, Ledger, Records, carry_forward, new_ledger
+from craps_sql.game.play import is_finished
 from craps_sql.game.state import Seat, Table, Wager, new_seat
 from craps_sql.game.strategy.plan import Plan
 from craps_sql.models import Player, Round, Simulation
@@ -88,6 +89,8 @@ def _load(db: Session, simulation: Simulation, players: list[Player]) -> Sitting
         seat.wagers[slot] = Wager(stake, vig, state=state, mode=mode)
         seat.up[spot.word] |= spot.bit
         seat.worth += stake + vig
+    for seat in seats:
+        seat.done = is_finished(seat)
     current = select(Round.round_id).filter_by(
         simulation_id=simulation.simulation_id, round_no=table.rounds + 1
     )

@@ -5,8 +5,8 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from craps_sql.errors import NotFound
+from craps_sql.game.state import Ending
 from craps_sql.game.study import Batch, Study
-from craps_sql.game.trials import RAN_SHORT
 from craps_sql.models import ComparedStrategy, Comparison
 from craps_sql.store import encoding
 from craps_sql.store.columns import Coded, Column, null_unless
@@ -52,11 +52,11 @@ def save_trials(db: Session, comparison_id: int, batch: Batch) -> None:
         "trial_no": np.arange(batch.first, played + 1).repeat(strategies),
         "strategy_no": np.tile(np.arange(1, strategies + 1), count),
         "ending": Coded(rows["ending"], encoding.ENDINGS),
-        "reached_goal": Coded(rows["goal"], (False, True)),
+        "reached_goal": Coded(rows["ending"], [ending == Ending.GOAL for ending in Ending]),
         "net_cents": rows["net"],
         "wagered_cents": rows["wagered"],
         "drawdown_cents": rows["drawdown"],
-        "needed_cents": null_unless(rows["needed"] != RAN_SHORT, rows["needed"]),
+        "needed_cents": null_unless(rows["needed"] >= 0, rows["needed"]),
         "rolls": rows["rolls"],
         "rounds": rows["rounds"],
     }

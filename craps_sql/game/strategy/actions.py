@@ -14,6 +14,7 @@ from craps_sql.game.state import (
     Seat,
     Spot,
     Table,
+    Wanted,
 )
 from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
 
@@ -45,9 +46,8 @@ def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool) -> tuple[int, bool]
         return allowed, False
     seat.unusual = True
     seat.ran_short |= seat.ending == Ending.PLAYING
-    if fit:
-        affordable -= affordable % spot.step
-    return max(affordable, stake, min(spot.step, allowed) if stake == 0 else 0), True
+    least = min(spot.step, allowed) if fit else 1  # if even this is too much, it is refused
+    return max(affordable - affordable % least, stake or least), True
 
 
 @kernel
@@ -73,7 +73,7 @@ def keep_at(
     if seat.ending != Ending.PLAYING or stake == 0:
         return _not_a_new_stake(book, table, seat, plan, rule, slot, stake, mode, ledger)
     reason = engine.place(book, table, seat, slot, stake, mode, ledger)
-    return note(table, seat, plan, rule, reason)
+    return note(book, seat, plan, rule, slot, reason)
 
 
 @rare_kernel
@@ -89,27 +89,41 @@ def _not_a_new_stake(
     ledger: Ledger | None,
 ) -> tuple[bool, bool]:
     if seat.ending == Ending.PLAYING:
-        return note(table, seat, plan, rule, engine.take_down(book, table, seat, slot, ledger))
+        return note(book, seat, plan, rule, slot, engine.take_down(book, table, seat, slot, ledger))
     # A player who has stopped makes no bets, but what is wanted still tells ruin from the rest.
     reason = engine.refusal(book, table, seat, slot, stake, mode)
     if reason == Refusal.NONE:
         cost = stake + engine.vig(book, book.spots[slot], stake, True)
-        seat.able_at, seat.poorer = table.rolls, min(seat.poorer, seat.cash - cost)
-    elif reason == Refusal.BANKROLL:
-        seat.short_at, seat.unusual = table.rolls, True
+        seat.wanted |= Wanted.POSSIBLE
+        seat.poorer = min(seat.poorer, seat.cash - cost)
+    else:
+        _thwart(seat, reason)
     return False, True
 
 
 @kernel
-def note(table: Table, seat: Seat, plan: Plan, rule: int, reason: Refusal) -> tuple[bool, bool]:
+def note(
+    book: Book, seat: Seat, plan: Plan, rule: int, slot: int, reason: Refusal
+) -> tuple[bool, bool]:
     if reason == Refusal.NONE:
         plan.fired[rule] = True
         return True, False
-    plan.refused[rule * REASONS + reason] += 1
+    tally = plan.refused[rule * REASONS + reason]
+    tally.times += 1
+    tally.trials += tally.last_trial != plan.trial
+    tally.last_trial = plan.trial
+    tally.slots[book.spots[slot].word] |= book.spots[slot].bit
     seat.unusual = True
-    if reason == Refusal.BANKROLL:
-        seat.short_at, seat.ran_short = table.rolls, True
+    seat.ran_short |= reason == Refusal.BANKROLL
+    _thwart(seat, reason)
     return False, True
+
+
+@kernel
+def _thwart(seat: Seat, reason: Refusal) -> None:
+    if reason == Refusal.BANKROLL or reason == Refusal.UNDER_MINIMUM:
+        seat.wanted |= Wanted.TOO_DEAR if reason == Refusal.BANKROLL else Wanted.TOO_SMALL
+        seat.unusual = True
 
 
 @rare_kernel
@@ -130,19 +144,36 @@ def call(
     if mode == wager.mode or seat.ending != Ending.PLAYING:
         return False, False
     reason = engine.place(book, table, seat, slot, wager.stake, mode, ledger)
-    return note(table, seat, plan, rule, reason)
+    return note(book, seat, plan, rule, slot, reason)
+
+
+@kernel
+def walk_away_money(book: Book, seat: Seat) -> int:
+    """All but the flat stakes of the bets that would be played out."""
+    money = seat.worth
+    for word in range(WORDS):
+        up = seat.up[word]
+        while up:
+            slot = word * WORD_BITS + lowest_bit(up)
+            up &= up - 1
+            money -= seat.wagers[slot].stake * book.spots[slot].plays_out
+    return money
 
 
 @rare_kernel
 def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledger | None) -> None:
-    """Line, come, put and side bets stay to be played out with their odds; the rest come down."""
+    """Line, come, put and side bets stay to be played out, and the rest come down.
+
+    Odds stay with their flat bet, unless they are part of a goal that is being walked away with.
+    """
     seat.ending = why
     for word in range(WORDS):
         up = seat.up[word]
         while up:
             slot = word * WORD_BITS + lowest_bit(up)
             up &= up - 1
-            if not book.spots[slot].plays_out:
+            spot = book.spots[slot]
+            if not (spot.plays_out or (spot.flat != NO_SLOT and why != Ending.GOAL)):
                 engine.take_down(book, table, seat, slot, ledger)
 
 

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
@@ -30,6 +30,9 @@ _ARITHMETIC = {
 }
 _COMPARISONS = {ast.Eq: Op.EQUAL, ast.NotEq: Op.UNEQUAL, ast.Lt: Op.LESS, ast.LtE: Op.AT_MOST}
 _REVERSED = {ast.Gt: Op.LESS, ast.GtE: Op.AT_MOST}
+
+
+Code = tuple[Instruction, ...]
 
 
 class Value(NamedTuple):
@@ -64,6 +67,16 @@ def parse(text: str) -> ast.expr:
     return tree
 
 
+def words_in(text: str) -> set[str]:
+    return {node.id for node in ast.walk(parse(text)) if isinstance(node, ast.Name)}
+
+
+def _clauses(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
+        return [clause for operand in node.values for clause in _clauses(operand)]
+    return [node]
+
+
 def check_condition(text: str) -> None:
     """Refuses `roll == 6 or 8`, which Python would take as always true."""
     for node in ast.walk(parse(text)):
@@ -86,10 +99,15 @@ class Scope:
     memory: Sequence[str]
     slots: Callable[[str], Sequence[int]]  # those that a bet's name covers
     constants: dict[float, int]  # and their registers; shared by the whole strategy
-    _scratch: int = field(default=MEMORY, init=False)
+    empty_table: bool = False  # no bet is up, and none has just been decided
+    free: int = MEMORY  # the next scratch register
 
     def compile(self, text: str) -> Value:
         return self._value(parse(text))
+
+    def clauses(self, text: str) -> list[Value]:
+        """The parts of a condition that must all be true."""
+        return [self._value(clause) for clause in _clauses(parse(text))]
 
     def constant(self, number: float) -> Value:
         if not abs(number) <= LARGEST:
@@ -100,10 +118,10 @@ class Scope:
         return Value(register, known=float(number))
 
     def scratch(self) -> int:
-        self._scratch += 1
-        if self._scratch > MEMORY + SCRATCH:
+        self.free += 1
+        if self.free > MEMORY + SCRATCH:
             raise StrategyError("the rule is too long; split it in two")
-        return self._scratch - 1
+        return self.free - 1
 
     def apply(self, op: Op, a: Value, b: Value | None = None) -> Value:
         b = b or self.constant(0)
@@ -118,7 +136,7 @@ class Scope:
 
     def read(self, op: Op, slots: Sequence[int]) -> Value:
         """A reading of some slots of one kind of bet."""
-        if not slots:
+        if self.empty_table or not slots:
             return self.constant(0)
         bits = sum(1 << slot % WORD_BITS for slot in slots)
         step = Instruction(op, self.scratch(), slot=slots[0] // WORD_BITS, bits=bits)
@@ -262,3 +280,11 @@ def _compared(value: Value, mark: Value) -> Value:
 
 def is_true(number: float) -> bool:
     return abs(number) > CLOSE
+
+
+def only_if(test: Value, code: Code) -> Code:
+    """The test's own code, then `code` if the test is true."""
+    if test.known is not None:
+        return code if is_true(test.known) else ()
+    skip = Instruction(Op.SKIP_UNLESS, a=test.register, b=len(code))
+    return (*test.code, skip, *code) if code else test.code

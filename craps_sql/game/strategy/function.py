@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NoReturn, cast
 
 from craps_sql import limits
 from craps_sql.errors import StrategyError
 from craps_sql.game import money
 from craps_sql.game.layout import Layout
 from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import Ending, Event, Mode, Seat, Table
+from craps_sql.game.state import Ending, Event, Mode, Seat, Table, Wanted
 from craps_sql.game.strategy import actions
-from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
+from craps_sql.game.strategy.plan import EVER, KEEP_MODE, REASONS, Plan, Tally
 
 
 @dataclass(slots=True)
@@ -36,10 +36,11 @@ class Turn:
 
     @property
     def unit(self) -> Decimal:
-        return self._plan.unit
+        return money.to_dollars(self._plan.unit)
 
     @property
     def start(self) -> Decimal:
+        self._plan.reads_bankroll = True
         return money.to_dollars(self._seat.start)
 
     @property
@@ -112,6 +113,7 @@ class Turn:
 
     @property
     def bankroll(self) -> Decimal:
+        self._plan.reads_bankroll = True
         return money.to_dollars(self._seat.cash)
 
     @property
@@ -144,7 +146,7 @@ class Turn:
         return money.to_dollars(sum(self._seat.wagers[slot].net for slot in decided))
 
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
-        """Keeps `amount` on a bet, once its time has come. Odds also take "max"."""
+        """Keeps `amount` on a bet, once its time has come. 0 is no bet; odds also take "max"."""
         seat, done = self._seat, False
         mode = KEEP_MODE if working is None else Mode.WORKING if working else Mode.OFF_ON_COME_OUT
         for slot in self._layout.makeable(self._layout.family(bet)):
@@ -153,7 +155,7 @@ class Turn:
                 if spot.flat and amount == "max":
                     stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False)
                 else:
-                    stake = money.to_cents(amount, "a bet")
+                    stake = money.to_cents(amount, "a bet", or_nothing=True)
                 done |= self._do(actions.keep_at, slot, stake, mode)
         return done
 
@@ -192,6 +194,36 @@ class Turn:
         return action(book, self._table, self._seat, self._plan, 0, *details, self._ledger)[0]
 
 
+class _MightBet(BaseException):
+    """No `Exception`, so that a function's own handlers let it pass."""
+
+
+@dataclass
+class _Puck:
+    point: int
+
+    def __getattr__(self, _: str) -> NoReturn:
+        raise _MightBet
+
+
+class _AnyTurn(Turn):
+    """Any later turn with an empty table. A function that reads dice or memory might bet."""
+
+    @property
+    def memory(self) -> NoReturn:
+        raise _MightBet
+
+    def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
+        for slot in self._layout.makeable(self._layout.family(bet)):
+            spot = self._layout.book.spots[slot]
+            if not spot.flat and money.to_cents(amount, "a bet", or_nothing=True) >= spot.minimum:
+                raise _MightBet
+        return False
+
+    def _just(self, bet: str, bits: list[int]) -> list[int]:
+        return []
+
+
 StrategyFunction = Callable[[Turn], object]
 
 
@@ -199,14 +231,22 @@ StrategyFunction = Callable[[Turn], object]
 class FunctionPlan(Plan):
     function: StrategyFunction
     layout: Layout
-    unit: Decimal
     memory: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.rules, self.fired, self.refused = 1, [True], [0] * REASONS
-        self.live = [-1] * len(self.live)  # a function is asked before every roll
+        self.rules, self.fired, self.refused = 1, [True], [Tally() for _ in range(REASONS)]
 
     def call(self, table: Table, seat: Seat, ledger: Ledger | None) -> None:
+        if table.point == EVER:
+            return self._ask_for_prospects(seat)
         if table.rolls == 0:
-            self.memory.clear()
+            self.memory, self.reads_bankroll = {}, False
         self.function(Turn(self.layout, table, seat, self, ledger))
+        return None
+
+    def _ask_for_prospects(self, seat: Seat) -> None:
+        try:
+            for point in 0, *self.layout.rules.points:
+                self.function(_AnyTurn(self.layout, cast(Table, _Puck(point)), seat, self, None))
+        except _MightBet:
+            seat.wanted |= Wanted.POSSIBLE

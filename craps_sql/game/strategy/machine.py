@@ -5,7 +5,7 @@ import math
 from craps_sql import limits
 from craps_sql.game.kernel import count_bits, kernel, lowest_bit, rare_kernel
 from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import NO_SLOT, WORD_BITS, Book, Ending, Fault, Seat, Table
+from craps_sql.game.state import NO_SLOT, WORD_BITS, Book, Ending, Event, Fault, Seat, Table, Wanted
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.plan import Instruction, Op, Plan
 
@@ -16,8 +16,8 @@ LARGEST = limits.BANKROLL_CENTS / 10
 @kernel
 def follow(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
     """Runs, in order, the pieces that apply and are awake."""
-    seat.awake |= plan.shifting * (table.point != plan.last_point)
-    later, plan.last_point = plan.live[table.point], table.point
+    seat.awake |= plan.shifting * (table.last_event != Event.NOTHING)
+    later = plan.live[table.point]
     while seat.awake & later:
         piece = lowest_bit(seat.awake & later)
         bit = 1 << piece
@@ -60,6 +60,8 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
             restless = True
         elif op == Op.SET:
             _remember(seat, plan, step)
+        elif op == Op.POSSIBLE:
+            seat.wanted |= Wanted.POSSIBLE
         else:
             done, again = _other_action(book, table, seat, plan, step, ledger)
             plan.registers[step.to] = done
@@ -200,6 +202,8 @@ def _bet(
         return False, False
     if step.op == Op.BET:
         stake, shrunk = _stake(book, seat, plan, step), False
+        if step.share and stake == 0:
+            seat.wanted |= Wanted.TOO_SMALL
     else:
         stake, shrunk = actions.most_odds(spot, seat, wager.stake, step.fit)
     done, again = actions.keep_at(

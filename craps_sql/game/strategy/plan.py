@@ -1,8 +1,8 @@
 """A compiled strategy: instructions for `machine.py`, and the registers they work on.
 
-Each rule is compiled once for every position of the puck, with all that is then known folded in.
-Each distinct result is a piece, named by one bit. A piece that has had its turn sleeps until a slot
-or a memory that it depends on changes, so most rolls run no strategy at all.
+A piece is a rule, compiled for each position of the puck with all that is then known folded in.
+Pieces are spread over the bits of a word. A bit that has had its turn sleeps until a slot or a
+memory that it depends on changes, or the puck moves to other code, so most rolls run no strategy.
 """
 
 from dataclasses import dataclass, field
@@ -11,14 +11,15 @@ from typing import Annotated
 
 from craps_sql import limits
 from craps_sql.game.kernel import Index
-from craps_sql.game.state import WORD_BITS, Refusal
+from craps_sql.game.state import WORD_BITS, WORDS, Refusal, SlotSet
 
 MEMORY = limits.STRATEGY_MEMORY  # the first registers; scratch space follows, then constants
 SCRATCH = limits.EXPRESSION_LENGTH * 2
 REGISTERS = 8192
-INSTRUCTIONS = 32768
+INSTRUCTIONS = 65535
 REASONS = len(Refusal)
 KEEP_MODE = 255
+EVER = 1  # in place of a point, asks whether any bet could ever be made from an empty table
 
 
 class Op(IntEnum):
@@ -69,6 +70,7 @@ class Op(IntEnum):
     CALL = auto()
     SET = auto()
     LEAVE = auto()
+    POSSIBLE = auto()  # answers the question `EVER`
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,7 @@ class Instruction:
     mode: Index = KEEP_MODE
     rule: Index = 0  # its place in the file, from 0
     fit: bool = False
+    share: bool = False  # a stake that is plain arithmetic on money, so nothing is too small
     compared: bool = False  # a reading of money that is only compared with register `a`
     bits: int = 0  # a set of slots, or a stake worked out beforehand
 
@@ -93,12 +96,24 @@ class Instruction:
 
 
 @dataclass(slots=True)
+class Tally:
+    """The refusals of one rule for one reason."""
+
+    times: int = 0
+    trials: int = 0
+    last_trial: int = -1
+    slots: SlotSet = field(default_factory=lambda: [0] * WORDS)
+
+
+@dataclass(slots=True)
 class Plan:
     # The pieces that apply at each point, and where they start: at point * WORD_BITS + piece.
     live: Annotated[list[int], 13] = field(default_factory=lambda: [0] * 13)
     steady: int = 0  # pieces that a second run straight after the first could not change
-    shifting: int = 0  # bits shared by pieces for different points, which wake when the puck moves
-    last_point: Index = 0
+    shifting: int = 0  # pieces whose code differs from point to point
+    unit: int = 0  # as it is really bet, or 0 if the rules never read it
+    trial: int = 0  # how many this plan has finished
+    reads_bankroll: bool = False  # or `start`: then another bankroll would mean other bets
     fault_rule: Index = 0
     rules: Index = 0
     memories: Index = 0
@@ -109,6 +124,6 @@ class Plan:
     )
     fired: Annotated[list[Index], limits.STRATEGY_RULES] = field(default_factory=list)
     # At rule * REASONS + reason.
-    refused: Annotated[list[int], limits.STRATEGY_RULES * REASONS] = field(default_factory=list)
+    refused: Annotated[list[Tally], limits.STRATEGY_RULES * REASONS] = field(default_factory=list)
     registers: Annotated[list[float], REGISTERS] = field(default_factory=list)
     code: Annotated[list[Instruction], INSTRUCTIONS] = field(default_factory=list)

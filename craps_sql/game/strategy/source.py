@@ -48,6 +48,15 @@ class Rule:
     working: bool | None
     sets: Mapping[str, str]
 
+    @property
+    def takes_most_odds(self) -> bool:
+        return self.size_key == "amount" and self.size.strip().lower() == "max"
+
+    @property
+    def expressions(self) -> list[str]:
+        sizes = [self.size] if self.size_key and not self.takes_most_odds else []
+        return [self.when, *self.sets.values(), *sizes]
+
 
 @dataclass(frozen=True)
 class Script:
@@ -56,6 +65,10 @@ class Script:
     fit_stakes: bool
     memory: Mapping[str, str]
     rules: list[Rule]
+
+    def reads(self, *words: str) -> bool:
+        texts = [*self.memory.values(), *(text for rule in self.rules for text in rule.expressions)]
+        return any(expressions.words_in(text).intersection(words) for text in texts)
 
 
 def built_ins() -> dict[str, str]:

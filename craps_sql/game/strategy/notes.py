@@ -1,0 +1,76 @@
+"""Notes on a strategy after play: which rules were refused, and which never fired."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from craps_sql.game import refusals
+from craps_sql.game.layout import Layout
+from craps_sql.game.state import Refusal
+from craps_sql.game.strategy.plan import REASONS, Plan
+
+
+@dataclass(frozen=True)
+class Refused:
+    """An exact answer knows what can be refused, but not how often. A run has no share."""
+
+    rule: int
+    reason: str
+    times: int | None
+    share: float | None  # of trials
+    bets: list[str]
+
+
+class Count(NamedTuple):
+    times: int = 0
+    trials: int = 0
+    bets: frozenset[str] = frozenset()
+
+    def plus(self, other: "Count") -> "Count":
+        return Count(self.times + other.times, self.trials + other.trials, self.bets | other.bets)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Rules count from 1."""
+
+    refusals: dict[tuple[int, Refusal], Count] = field(default_factory=dict)
+    idle: frozenset[int] = frozenset()
+
+    def __add__(self, other: "Notes") -> "Notes":
+        both = {
+            key: self.refusals.get(key, Count()).plus(other.refusals.get(key, Count()))
+            for key in self.refusals | other.refusals
+        }
+        return Notes(both, self.idle & other.idle)
+
+    def refused(self, trials: int | None = None) -> list[Refused]:
+        return [
+            Refused(
+                rule,
+                refusals.IN_BRIEF[reason],
+                count.times,
+                count.trials / trials if trials else None,
+                sorted(count.bets),
+            )
+            for (rule, reason), count in sorted(self.refusals.items())
+        ]
+
+
+def notes_on(plan: Plan, layout: Layout) -> Notes:
+    counts, spots = {}, layout.book.spots
+    for at, tally in enumerate(plan.refused[: plan.rules * REASONS]):
+        if tally.times:
+            slots = [int(word) for word in tally.slots]
+            bets = (
+                bet.name for s, bet in layout.bets.items() if slots[spots[s].word] & spots[s].bit
+            )
+            count = Count(int(tally.times), int(tally.trials), frozenset(bets))
+            counts[at // REASONS + 1, Refusal(at % REASONS)] = count
+    return Notes(counts, frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule]))
+
+
+def forget_refusals(plan: Plan, notes: Notes) -> None:
+    """So that the next notes count only what comes after these."""
+    for rule, reason in notes.refusals:
+        tally = plan.refused[(rule - 1) * REASONS + reason]
+        tally.times = tally.trials = 0

@@ -1,0 +1,68 @@
+"""Could a strategy ever make a bet again, from an empty table?
+
+With no bet up the money cannot change, and only the dice go on. So a stake that is under the
+minimum is so for good, unless the dice can change it, or lead to some other bet or to new memory.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from craps_sql.game.strategy.expressions import Code, Scope, Value, is_true, only_if
+from craps_sql.game.strategy.plan import MEMORY, Instruction, Op
+from craps_sql.game.strategy.source import Rule
+from craps_sql.game.strategy.translation import Translator
+
+_POSSIBLE = (Instruction(Op.POSSIBLE),)
+
+
+def prospects(translator: Translator) -> Code:
+    """Code that says `POSSIBLE` unless no bet can come. What the dice decide is taken as true."""
+    forms = list(_forms(translator))
+    moving = {
+        scope.memory.index(name)
+        for rule, scope, _, _ in forms
+        for name, text in rule.sets.items()
+        if not rule.action and _may_change(replace(scope).compile(text), {*range(MEMORY)})
+    }
+    codes: dict[Code, None] = {}
+    for rule, scope, clauses, slots in forms:
+        for hope in _hopes(translator, scope, rule, slots, moving):
+            code = _POSSIBLE if _may_change(hope, moving) else only_if(hope, _POSSIBLE)
+            for clause in reversed(clauses):
+                code = only_if(clause, code) if code and not _may_change(clause, moving) else code
+            codes[code] = None
+    return _POSSIBLE if _POSSIBLE in codes else tuple(step for code in codes for step in code)
+
+
+def _forms(translator: Translator) -> Iterator[tuple[Rule, Scope, list[Value], list[int]]]:
+    """Each form of a rule that can act on an empty table, with its condition and its flat bets."""
+    for index, rule in enumerate(translator.script.rules):
+        for n in translator.numbers(rule) if rule.action in ("bet", "") else ():
+            for point in 0, *translator.layout.rules.points:
+                scope = replace(translator.scope(index, n, point), empty_table=True)
+                clauses = scope.clauses(rule.when)
+                if all(clause.known is None or is_true(clause.known) for clause in clauses):
+                    slots = [slot for (slot,) in translator.targets(rule, n, point)]
+                    yield rule, scope, clauses, [s for s in slots if not translator.spots[s].flat]
+
+
+def _hopes(
+    translator: Translator, scope: Scope, rule: Rule, slots: list[int], moving: set[int]
+) -> Iterator[Value]:
+    """Tests of whether the rule would make a bet, or change memory that otherwise stands still."""
+    for slot in slots:
+        each = replace(scope)
+        least = 1 if translator.script.fit_stakes else translator.spots[slot].minimum
+        yield each.apply(
+            Op.AT_MOST, each.constant(least / 100), translator.amount(each, rule, slot)
+        )
+    for name, text in () if rule.action else rule.sets.items():
+        if (register := scope.memory.index(name)) not in moving:
+            each = replace(scope)
+            yield each.apply(Op.UNEQUAL, Value(register), each.compile(text))
+
+
+def _may_change(value: Value, moving: set[int]) -> bool:
+    """Whether `value` reads the dice, or any of the `moving` memory."""
+    registers = {value.register, *(register for step in value.code for register in step.reads())}
+    return bool(registers & moving) or any(Op.ROLL <= step.op <= Op.HITS for step in value.code)
