@@ -1,5 +1,6 @@
 """Comparing strategies over many trials on the same dice, and storing one trial in full."""
 
+import logging
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -146,12 +147,18 @@ def _check_unchanged(study: Study, trial_no: int, stored: list[Trial | None]) ->
     if len(rows) < len(stored):
         raise NotFound(f"a row of trial {trial_no} has been deleted from the trials table")
     compiled = sum(row.rolls for row in rows) > WORTH_COMPILING
-    now = play_batch(study, compiled, trial_no, 1).results[["net", "rolls", "wagered"]][:, 0]
-    for spec, row, (net, rolls, wagered) in zip(study.players, rows, now.tolist(), strict=True):
+    now = play_batch(study, compiled, trial_no, 1).results[:, 0]
+    for spec, row, trial in zip(study.players, rows, now, strict=True):
+        net, rolls, wagered, ending = trial[["net", "rolls", "wagered", "ending"]].item()
         if (net, rolls, wagered) != (row.net_cents, row.rolls, row.wagered_cents):
             raise CrapsError(
                 f"trial {trial_no} would now play out differently for {spec.name}:"
                 f" {show(net, signed=True)} in {rolls:,} rolls, where its row has"
                 f" {show(row.net_cents, signed=True)} in {row.rolls:,}; nothing was stored."
                 " Run the comparison again to expand its trials"
+            )
+        if (name := encoding.ENDINGS[ending]) != row.ending:
+            logging.getLogger("craps_sql").warning(
+                f"{spec.name} plays as stored, but that ending is now called {name!r},"
+                f" where its row has {quoted(row.ending)}."
             )

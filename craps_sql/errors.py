@@ -66,6 +66,10 @@ def quoted(text: object) -> str:
     return repr(shown if len(shown) <= 60 else shown[:57] + "...")
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest choice, or else a few of them."""
     options = {choice.lower(): choice for choice in choices}

@@ -96,6 +96,22 @@ def test_a_stop_loss_comes_before_ruin_unless_the_player_is_broke(memory, table_
     assert endings(memory, result) == {(ending, -1000), ("limit", 1000)}
 
 
+def test_a_stop_loss_met_by_playing_out_comes_before_ruin_too(memory):
+    result = compare(memory, "martingale", bankroll=25, stop_loss=10, rolls=1, trials=50, seed=1)
+    assert endings(memory, result) == {("stop loss", -1000), ("limit", 1000)}
+
+
+def test_a_stake_over_the_maximum_for_good_ends_the_trial(memory):
+    strategy = rules(
+        "when = \"lost('field')\"\nset.size = '2 * size'",
+        'bet = "field"\namount = "size"',
+        top="[memory]\nsize = 3000",
+    )
+    result = compare(memory, strategy, bankroll=100_000, trials=50, seed=1)
+    assert {end for end, _ in endings(memory, result)} == {"ruin", "stuck"}
+    assert result.strategies[0].mean_rolls < 3
+
+
 def test_a_player_who_cannot_go_on_is_ruined_only_if_behind(memory):
     strategy = rules('bet = "pass line"\namount = "1000 if rounds else 10"')
     result = compare(memory, strategy, trials=50, seed=1)
@@ -147,7 +163,7 @@ def test_a_tenth_of_200_dollars_ends_unable_to_bet_79_times_in_100(memory):
 
 def test_a_share_that_rounds_to_nothing_is_ruin_but_choosing_nothing_is_not(memory):
     choice = rules('bet = "pass line"\namount = "1 if bankroll >= 10 else 0"')
-    for strategy, ending in (rules(TENTH), "ruin"), (choice, "limit"):
+    for strategy, ending in (rules(TENTH), "ruin"), (tenth, "ruin"), (choice, "limit"):
         result = compare(memory, strategy, bankroll=10, rounds=3, trials=30, seed=1)
         assert {end for end, net in endings(memory, result) if net < 0} == {ending}
 
@@ -259,7 +275,7 @@ def test_a_limit_too_long_to_follow_is_refused_and_not_dropped(monkeypatch):
     [
         (["pass"], "$300 with a $15 unit, until"),
         (["pass", "field", "martingale@place 6"], "a $15 unit ($18 for martingale@place 6), until"),
-        (["place-6-8"], "$300 with a $18 unit, until"),
+        (["place-6-8"], "$300 with an $18 unit, until"),
         ([rules('bet = "field"\namount = 20')], "$300, until"),
     ],
 )

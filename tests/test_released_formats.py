@@ -67,12 +67,13 @@ def test_its_open_side_bet_remembers_its_progress(old):
     assert craps.verify(old, 4)
 
 
-def test_its_trials_expand_to_the_results_that_it_holds(old):
+def test_its_trials_expand_to_the_results_that_it_holds(old, caplog):
     for trial in range(1, 13):
         stored = """SELECT net_cents FROM trials
                     WHERE comparison_id = 8 AND trial_no = :trial ORDER BY strategy_no"""
         nets = [(100 * each.net,) for each in craps.expand(old, 8, trial).players]
         assert nets == query(old, stored, trial=trial)
+    assert "is now called 'stop loss', where its row has 'ruin'" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from craps_sql.analysis.details import Details, MeanRolls, Share
 from craps_sql.analysis.fairness import ROLLS_FOR_FACES, ROLLS_FOR_TOTALS, ChiSquare, Fairness
-from craps_sql.cli.output import money, percent, plural, table
+from craps_sql.cli.output import money, percent, table
+from craps_sql.errors import plural
 
 _HEADINGS = "Exact", "Simulated", "95% interval"
 _VERDICTS = {

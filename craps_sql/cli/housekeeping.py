@@ -7,7 +7,7 @@ import typer
 
 from craps_sql.cli import output
 from craps_sql.cli.options import Db, Json
-from craps_sql.cli.output import plural
+from craps_sql.errors import plural
 
 if TYPE_CHECKING:
     from craps_sql.store.catalog import Contents, StoredComparison, StoredSimulation

@@ -77,10 +77,6 @@ def percent(share: float | Fraction | None, places: int = 2) -> str:
     return "-" if share is None else f"{float(share) + 0:.{places}%}"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
-
-
 def table(rows: Sequence[Sequence[str]], align: str = "<") -> Iterator[str]:
     """Columns aligned as `align` says with < and >. Those it does not reach go to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

@@ -18,8 +18,9 @@ from craps_sql.cli.options import (
     number,
     text,
 )
-from craps_sql.cli.output import money, plural
+from craps_sql.cli.output import money
 from craps_sql.cli.reading import report_lines
+from craps_sql.errors import plural
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session

@@ -9,8 +9,7 @@ import typer
 
 from craps_sql.cli import output
 from craps_sql.cli.options import Db, Json, Plot, SimulationId, count, number, text
-from craps_sql.cli.output import plural
-from craps_sql.errors import InvalidInput
+from craps_sql.errors import InvalidInput, plural
 
 if TYPE_CHECKING:
     from craps_sql.analysis.report import GamesReport

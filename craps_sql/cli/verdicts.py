@@ -15,8 +15,9 @@ from craps_sql.analysis.summary import (
     StrategySummary,
 )
 from craps_sql.cli import output
-from craps_sql.cli.output import money, percent, plural
+from craps_sql.cli.output import money, percent
 from craps_sql.cli.playing import never_fired, refused_bets
+from craps_sql.errors import plural
 from craps_sql.game.state import NEVER
 from craps_sql.game.study import Study
 

@@ -55,6 +55,8 @@ def _end_if_over(book: Book, table: Table, seat: Seat, plan: Plan) -> None:
         seat.ending = Ending.GOAL
     elif seat.stops.ruin and _cannot_go_on(book, table, seat, plan):
         seat.ending = Ending.RUIN if seat.worth < seat.start else Ending.STUCK
+        if book.table_min <= seat.worth <= seat.stops.floor:  # by a bet that was played out
+            seat.ending = Ending.STOP_LOSS
         seat.unusual = True
     seat.done |= seat.ending != Ending.PLAYING
 
@@ -72,9 +74,9 @@ def _cannot_go_on(book: Book, table: Table, seat: Seat, plan: Plan) -> bool:
     if seat.wanted & (Wanted.TOO_DEAR | Wanted.POSSIBLE) == Wanted.TOO_DEAR:
         seat.ran_short = True
         return True
-    if seat.wanted == Wanted.TOO_SMALL:
+    if seat.wanted == Wanted.OUT_OF_LIMITS:
         _ask(book, table, seat, plan, EVER)
-    return seat.wanted == Wanted.TOO_SMALL
+    return seat.wanted == Wanted.OUT_OF_LIMITS
 
 
 @rare_kernel

@@ -92,7 +92,7 @@ class Wanted(IntEnum):
     NOTHING = 0
     POSSIBLE = 1  # noted only when the strategy is asked, and makes no bet
     TOO_DEAR = 2
-    TOO_SMALL = 4
+    OUT_OF_LIMITS = 4
 
 
 class Fault(IntEnum):

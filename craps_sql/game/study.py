@@ -1,5 +1,6 @@
 """A comparison's strategies and stop rules, and the batches in which its trials are played."""
 
+import re
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from uuid import uuid4
 import numpy as np
 
 from craps_sql import limits
-from craps_sql.errors import InvalidInput
+from craps_sql.errors import InvalidInput, plural
 from craps_sql.game import dice
 from craps_sql.game.chart import new_chart
 from craps_sql.game.kernel import packed, runner
@@ -79,9 +80,9 @@ class Study:
     def describe(self, capped: bool = True) -> str:
         """How a trial starts and ends, in a line."""
         stops, bankroll = self.stops, self.players[0].bankroll
-        lengths = {"rolls": stops.rolls, "rounds": stops.rounds, "shooters": stops.shooters}
+        lengths = {"roll": stops.rolls, "round": stops.rounds, "shooter": stops.shooters}
         endless = self.is_open_ended and not capped
-        ends = [f"{n:,} {what}" for what, n in lengths.items() if n != NEVER and not endless]
+        ends = [plural(n, what) for what, n in lengths.items() if n != NEVER and not endless]
         if stops.floor >= 0:
             ends.append(f"a loss of {show(bankroll - stops.floor)}")
         if stops.goal != NEVER:
@@ -98,7 +99,8 @@ class Study:
             for spec, unit in zip(self.players, self.units, strict=True)
             if unit not in (0, usual)
         }
-        return f" with a {show(usual)} unit" + f" ({', '.join(others)})" * bool(others)
+        article = "an" if re.match(r"\$(8|1[18]\b)", show(usual)) else "a"
+        return f" with {article} {show(usual)} unit" + f" ({', '.join(others)})" * bool(others)
 
     @property
     def has_functions(self) -> bool:

@@ -121,8 +121,8 @@ def note(
 
 @kernel
 def _thwart(seat: Seat, reason: Refusal) -> None:
-    if reason == Refusal.BANKROLL or reason == Refusal.UNDER_MINIMUM:
-        seat.wanted |= Wanted.TOO_DEAR if reason == Refusal.BANKROLL else Wanted.TOO_SMALL
+    if reason in (Refusal.BANKROLL, Refusal.UNDER_MINIMUM, Refusal.OVER_MAXIMUM):
+        seat.wanted |= Wanted.TOO_DEAR if reason == Refusal.BANKROLL else Wanted.OUT_OF_LIMITS
         seat.unusual = True
 
 

@@ -156,6 +156,9 @@ class Turn:
                     stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False)
                 else:
                     stake = money.to_cents(amount, "a bet", or_nothing=True)
+                    is_a_share = self._plan.reads_bankroll and isinstance(amount, Decimal)
+                    if is_a_share and not stake and not spot.flat:
+                        seat.wanted |= Wanted.OUT_OF_LIMITS
                 done |= self._do(actions.keep_at, slot, stake, mode)
         return done
 
@@ -216,7 +219,8 @@ class _AnyTurn(Turn):
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
         for slot in self._layout.makeable(self._layout.family(bet)):
             spot = self._layout.book.spots[slot]
-            if not spot.flat and money.to_cents(amount, "a bet", or_nothing=True) >= spot.minimum:
+            stake = 0 if spot.flat else money.to_cents(amount, "a bet", or_nothing=True)
+            if spot.minimum <= stake <= spot.maximum:
                 raise _MightBet
         return False
 

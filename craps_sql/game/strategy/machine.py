@@ -203,7 +203,7 @@ def _bet(
     if step.op == Op.BET:
         stake, shrunk = _stake(book, seat, plan, step), False
         if step.share and stake == 0:
-            seat.wanted |= Wanted.TOO_SMALL
+            seat.wanted |= Wanted.OUT_OF_LIMITS
     else:
         stake, shrunk = actions.most_odds(spot, seat, wager.stake, step.fit)
     done, again = actions.keep_at(

@@ -1,7 +1,7 @@
 """Could a strategy ever make a bet again, from an empty table?
 
-With no bet up the money cannot change, and only the dice go on. So a stake that is under the
-minimum is so for good, unless the dice can change it, or lead to some other bet or to new memory.
+With no bet up the money cannot change, and only the dice go on. So a stake that is outside the
+limits is so for good, unless the dice can change it, or lead to some other bet or to new memory.
 """
 
 from collections.abc import Iterator
@@ -51,11 +51,14 @@ def _hopes(
 ) -> Iterator[Value]:
     """Tests of whether the rule would make a bet, or change memory that otherwise stands still."""
     for slot in slots:
-        each = replace(scope)
-        least = 1 if translator.script.fit_stakes else translator.spots[slot].minimum
-        yield each.apply(
-            Op.AT_MOST, each.constant(least / 100), translator.amount(each, rule, slot)
-        )
+        each, spot = replace(scope), translator.spots[slot]
+        stake = each.apply(Op.COPY, translator.amount(each, rule, slot))
+        if translator.script.fit_stakes:
+            yield each.apply(Op.AT_MOST, each.constant(0.01), stake)
+        else:
+            enough = each.apply(Op.AT_MOST, each.constant(spot.minimum / 100), stake)
+            held, too_much = stake._replace(code=()), each.constant((spot.maximum + 1) / 100)
+            yield each.apply(Op.MIN, enough, each.apply(Op.LESS, held, too_much))
     for name, text in () if rule.action else rule.sets.items():
         if (register := scope.memory.index(name)) not in moving:
             each = replace(scope)

@@ -16,7 +16,7 @@ from craps_sql.game.strategy.expressions import Code, Scope, Value, is_true, onl
 from craps_sql.game.strategy.plan import KEEP_MODE, MEMORY, Instruction, Op
 from craps_sql.game.strategy.source import Rule, Script
 
-_CHOICES = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.NOT, Op.EQUAL, Op.UNEQUAL, Op.LESS, Op.AT_MOST)
+_CHOICES = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.NOT, Op.MAX, Op.EQUAL, Op.UNEQUAL, Op.LESS, Op.AT_MOST)
 
 
 class Translator:
