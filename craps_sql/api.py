@@ -6,10 +6,12 @@ from craps_sql.analysis.exact import compare_exact
 from craps_sql.analysis.replay import replay
 from craps_sql.analysis.report import probability_report
 from craps_sql.analysis.verify import verify
+from craps_sql.cancelling import cancellable
 from craps_sql.cli.plots import plot_comparison, plot_report
 from craps_sql.comparisons import compare, expand
 from craps_sql.errors import (
     BetRefused,
+    Cancelled,
     ClusterError,
     CrapsError,
     InsufficientFunds,
@@ -52,6 +54,7 @@ from craps_sql.store.database import connect
 __all__ = [
     "Bet",
     "BetRefused",
+    "Cancelled",
     "ClusterError",
     "ComparedStrategy",
     "Comparison",
@@ -72,6 +75,7 @@ __all__ = [
     "Trial",
     "Turn",
     "add_player",
+    "cancellable",
     "change_bet",
     "compare",
     "compare_exact",

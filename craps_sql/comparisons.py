@@ -1,7 +1,7 @@
 """Comparing strategies over many trials on the same dice, and storing one trial in full."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from craps_sql import executors, limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.summary import ComparisonResult, Summariser
-from craps_sql.errors import CrapsError, InvalidInput, NotFound, quoted, suggestion
+from craps_sql.errors import CrapsError, InvalidInput, NotFound, plural, quoted, suggestion
 from craps_sql.game.money import show
 from craps_sql.game.players import PlayerSpec, StrategyLike
 from craps_sql.game.rules import from_json
@@ -20,7 +20,7 @@ from craps_sql.game.study import Study, play_batch, prepare_study
 from craps_sql.models import Comparison, Trial
 from craps_sql.pace import Pace, Progress
 from craps_sql.runs import RunResult, start_run
-from craps_sql.store import catalog, encoding
+from craps_sql.store import catalog, encoding, space
 from craps_sql.store.trials import new_comparison, save_trials
 
 DEFAULT_TRIALS = 100_000
@@ -53,8 +53,8 @@ def workers_for(
             raise InvalidInput("a cluster has its own workers; give workers or a scheduler")
         return executors.dask_workers(scheduler)
     count = executors.all_cores()
-    if workers is not None:
-        count = limits.whole_number(workers, "workers", limits.WORKERS)
+    if workers is not None:  # any more than there are cores would only take up memory
+        count = min(limits.whole_number(workers, "workers", limits.WORKERS), count)
     # Threads would only take turns at a Python function, and could trip over its state.
     return executors.local_workers(1 if study.has_functions else count)
 
@@ -62,17 +62,12 @@ def workers_for(
 def play_study(
     db: Session, study: Study, trials: int, workers: executors.Workers, pace: Pace | None = None
 ) -> ComparisonResult:
-    pace = pace or Pace()
+    pace, trials = pace or Pace(), limits.whole_number(trials, "trials", limits.TRIALS)
+    space.check_room(db, trials * len(study.players) * space.TRIAL_BYTES, plural(trials, "trial"))
     compiled = pace.compiled
     if compiled is None:
         compiled = trials * study.likely_rolls * len(study.players) > WORTH_COMPILING
-    size = pace.batch_size or _batch_size(study, trials)
-    if compiled and workers.is_local:
-        play_batch(study, compiled, 1, 1)  # any compiling happens here, where Ctrl-C can stop it
-    jobs = (
-        (study, compiled, first, min(size, trials + 1 - first))
-        for first in range(1, trials + 1, size)
-    )
+    jobs = ((study, compiled, *batch) for batch in _batches(study, trials, pace.batch_size))
     summariser, comparison_id = Summariser(study), 0
     with pace.job(db):
         for batch in workers.map(jobs):
@@ -104,11 +99,18 @@ def _bankrolls_needed(
     return needed
 
 
-def _batch_size(study: Study, trials: int) -> int:
-    """Big enough to hide the cost of sending it, small enough to share out and to interrupt."""
+def _batches(study: Study, trials: int, fixed_size: int | None) -> Iterator[tuple[int, int]]:
+    """The first trial of each, and how many.
+
+    They start small, so that progress soon shows, and grow until the cost of sending one is hidden.
+    """
     rolls = 2**16 if study.has_functions else 2**24
     most = rolls // max(study.likely_rolls, 256) // len(study.players)
-    return max(1, min(most, max(trials // 16, 256)))
+    largest, first = max(1, min(most, max(trials // 16, 256))), 1
+    while first <= trials:
+        size = fixed_size or min(max(most // 16, first), largest)
+        yield first, min(size, trials + 1 - first)
+        first += size
 
 
 def expand(
@@ -120,6 +122,7 @@ def expand(
 ) -> RunResult:
     """Stores a trial as a simulation, with a player for each strategy or just the one named."""
     comparison = catalog.find(db, Comparison, comparison_id)
+    comparison_id = comparison.comparison_id
     trial_no = limits.whole_number(trial_no, "the trial", comparison.trials_played)
     names = [row.strategy_name for row in comparison.strategies]
     if strategy is not None and strategy not in names:

@@ -40,6 +40,14 @@ class StorageError(CrapsError):
     """A database that cannot be opened or written."""
 
 
+class DatabaseGone(StorageError):
+    """A database file that was moved or deleted while it was in use."""
+
+
+class Cancelled(CrapsError):
+    """A job that was told to stop."""
+
+
 class TooLarge(CrapsError):
     """A question that has no exact answer within the limits, though sampling would give one."""
 

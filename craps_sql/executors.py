@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from craps_sql import __version__
+from craps_sql import __version__, cancelling
 from craps_sql.errors import ClusterError, quoted
 from craps_sql.game.study import Batch, play_batch
 
@@ -26,14 +26,13 @@ T = TypeVar("T")
 class Workers(NamedTuple):
     submit: Callable[..., Future[Any]]  # takes the arguments of `play_batch`
     width: int  # how many batches they play at once
-    is_local: bool
 
     def map(self, jobs: Iterable[tuple[object, ...]]) -> Iterator[Batch]:
         """Results in order, with only a few batches in flight, so that memory stays level."""
         waiting = iter(jobs)
         flying = deque(self.submit(*job) for job in islice(waiting, 2 * self.width + 1))
         while flying:
-            batch = _unless_mismatched(flying.popleft().result(), "a worker")
+            batch = _unless_mismatched(cancelling.result_of(flying.popleft()), "a worker")
             flying.extend(self.submit(*job) for job in islice(waiting, 1))
             yield batch
 
@@ -45,12 +44,12 @@ def all_cores() -> int:
 @contextmanager
 def local_workers(count: int) -> Iterator[Workers]:
     """Threads are enough, since the compiled kernels let go of the interpreter's lock."""
-    cancelled, pool = threading.Event(), ThreadPoolExecutor(count)
-    play: Callable[..., Batch] = partial(play_batch, cancelled=cancelled)
+    over = threading.Event()
+    pool = ThreadPoolExecutor(count, initializer=partial(cancelling.EVENT.set, over))
     try:
-        yield Workers(partial(pool.submit, play), count, is_local=True)
+        yield Workers(lambda *job: pool.submit(play_batch, *job), count)
     finally:
-        cancelled.set()
+        over.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -89,7 +88,6 @@ def dask_workers(address: str) -> Iterator[Workers]:
             yield Workers(
                 lambda *job: executor.submit(task, cloudpickle.dumps(partial(play_batch, *job))),
                 sum(client.nthreads().values()),
-                is_local=False,
             )
         except TimeoutError:
             raise ClusterError(f"{where} has no workers") from None

@@ -71,6 +71,15 @@ class Base(DeclarativeBase):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+class LastId(Base):
+    """On SQLite, which would give a deleted row's id to the next one."""
+
+    __tablename__ = "last_ids"
+
+    table_name: Mapped[str] = mapped_column(primary_key=True)
+    last_id: Mapped[int]
+
+
 class Simulation(Base):
     """One table of players, with all that is needed to continue and verify its game."""
 

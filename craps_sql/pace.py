@@ -1,13 +1,15 @@
 """How a long job is carried out. Nothing here changes the rows that it stores."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy.orm import Session
 
+from craps_sql import cancelling, limits
 from craps_sql.store.dialects import dialect_of
+from craps_sql.store.failures import constraints_explained
 
 
 class Progress(NamedTuple):
@@ -24,12 +26,20 @@ class Pace:
     compiled: bool | None = None  # by default, when the job is big enough to gain by it
     batch_size: int | None = None  # in rolls for a run, in trials for a comparison
 
-    def job(self, db: Session) -> AbstractContextManager[object]:
+    def __post_init__(self) -> None:
+        if self.batch_size is not None:
+            size = limits.whole_number(self.batch_size, "batch_size", limits.TRIALS)
+            object.__setattr__(self, "batch_size", size)
+
+    @contextmanager
+    def job(self, db: Session) -> Iterator[None]:
         """A job that does not commit is all or nothing, even if the caller catches its error."""
         self.begin_batch(db)
-        return nullcontext() if self.commit else db.begin_nested()
+        with constraints_explained(db), nullcontext() if self.commit else db.begin_nested():
+            yield
 
     def begin_batch(self, db: Session) -> None:
+        cancelling.check()
         if self.commit:  # the transaction is then ours alone
             connection = db.connection()
             dialect_of(connection).skip_key_checks(connection)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from craps_sql import limits
@@ -19,12 +20,12 @@ from craps_sql.game.setup import (
     Setup,
     prepare_run,
 )
-from craps_sql.game.state import NEVER, SLOTS, WORD_BITS, Table
+from craps_sql.game.state import NEVER, SLOTS, WORD_BITS, Stops, Table
 from craps_sql.game.strategy.notes import Refused, notes_on
 from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.models import Player, Simulation
 from craps_sql.pace import Pace, Progress
-from craps_sql.store import catalog, creating, encoding, supplied
+from craps_sql.store import catalog, creating, encoding, space, supplied
 from craps_sql.store.saving import save
 from craps_sql.store.sitting import Sitting, lock
 
@@ -144,7 +145,7 @@ class _Run:
         self.likely_rounds = min(rounds_left, rolls_left // 3)
 
     def play(self) -> RunResult:
-        sitting = None
+        sitting, is_first = None, True
         while True:
             self.pace.begin_batch(self.db)
             # Another process may be resuming it too, so each batch starts from what is stored.
@@ -152,10 +153,29 @@ class _Run:
             if not len(sitting.plans):
                 self._sit_down(sitting)
             going = self._play_batch(sitting)
+            if going and is_first:
+                self._check_room(sitting)
+            is_first = False
             save(self.db, sitting, unfinished=going)
             self.pace.end_batch(self.db, self._progress(sitting.table))
             if not going:
                 return self._result(sitting)
+
+    def _check_room(self, sitting: Sitting) -> None:
+        """Judges by the first batch, before it is stored. Stop rules could end play at any time."""
+        rolls, bets = sitting.ledger.rolls(), sitting.ledger.bets()
+        if all(spec.stops != Stops() for spec in self.specs) or len(rolls) < 2:
+            return
+        first, last = int(rolls[0]["round"]), int(rolls[-1]["round"])
+        # The bets of its second half, by when those who go broke early have done so.
+        late_bets = 2 * np.count_nonzero(bets["round"] > (first + last) / 2)
+        rounds, done = last - first + 1, self._progress(sitting.table)
+        size = rounds * space.ROUND_BYTES + len(rolls) * space.ROLL_BYTES
+        size += int(late_bets) * space.BET_BYTES
+        batches = ((done.total or 0) - done.done) / (
+            rounds if done.unit == "rounds" else len(rolls)
+        )
+        space.check_room(self.db, size * (batches + 1), f"{done.total or 0:,} {done.unit}")
 
     def _progress(self, table: Table) -> Progress:
         if self.last_round != NEVER:

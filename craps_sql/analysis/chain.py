@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from craps_sql import limits
+from craps_sql import cancelling, limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.errors import TooLarge
 from craps_sql.game import flow
@@ -50,6 +50,7 @@ class Machinery:
         self._parts = packed(layout.book), packed(Table()), self.seat, self.plan, self.chart
 
     def work(self, *arguments: Any) -> None:
+        cancelling.check()
         runner(flow.work, compiled=True)(*self._parts, *arguments)
         check_fault(self.spec, self.seat, self.plan, "in a state that play can reach")
 

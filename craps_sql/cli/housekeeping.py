@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craps_sql.cli import output
+from craps_sql.cli import jobs, output
 from craps_sql.cli.options import Db, Json
 from craps_sql.errors import plural
 
@@ -20,7 +20,7 @@ def init(db: Db = None, json: Json = False) -> None:
     """
     from craps_sql.store import database, schema
 
-    with database.connect(db):
+    with jobs.session(db):
         name = database.describe(db)
     if json:
         return output.say_json({"database": name, "revision": schema.REVISION})
@@ -33,9 +33,8 @@ def list_(db: Db = None, json: Json = False) -> None:
     Example: craps-sql list --db class.db
     """
     from craps_sql.store.catalog import list_stored
-    from craps_sql.store.database import connect
 
-    with connect(db, read_only=True) as session:
+    with jobs.session(db, read_only=True) as session:
         contents = list_stored(session)
     return output.say_json(contents) if json else output.say(_listing(contents))
 
@@ -75,12 +74,12 @@ def delete(
     Example: craps-sql delete 3 --yes
     """
     from craps_sql.store import catalog
-    from craps_sql.store.database import connect
 
-    with connect(db, create=False) as session:
+    with jobs.session(db, create=False) as session:
         kind = type(catalog.find_item(session, item)).__name__.lower()
-        if not yes and not typer.confirm(f"Delete {kind} {item} for good?", err=True):
-            raise typer.Abort
+    if not yes and not typer.confirm(f"Delete {kind} {item} for good?", err=True):
+        raise typer.Abort
+    with jobs.session(db, create=False) as session:
         catalog.delete_stored(session, item)
     if json:
         return output.say_json({"deleted": item, "kind": kind})

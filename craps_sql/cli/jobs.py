@@ -1,59 +1,62 @@
 """Long jobs: their progress, and what is said when Ctrl-C or a failure cuts one short."""
 
+import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from craps_sql.cli.output import note
-from craps_sql.errors import ClusterError, CrapsError, StorageError
+from craps_sql.errors import Cancelled, ClusterError, CrapsError, DatabaseGone, StorageError
 
 if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
     from craps_sql.pace import Pace, Progress
 
-# Ctrl-C can land inside a library, which may swallow it or raise something else in its place.
-_interrupted = False
+INTERRUPTED = 130  # the exit status
+# Ctrl-C, `kill`, a closed terminal, and Ctrl-Break on Windows.
+_SIGNALS = [each for each in signal.Signals if each.name[3:] in ("INT", "TERM", "HUP", "BREAK")]
 
 
 @contextmanager
-def listening_for_ctrl_c() -> Iterator[None]:
-    """For the life of a process, which then has nothing left to interrupt."""
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, interrupt)
-    sys.unraisablehook = _press_again
+def on_interrupt(action: Callable[[], object]) -> Iterator[None]:
+    """A signal that is being ignored, as under `nohup`, stays so."""
+    before = {
+        each: signal.signal(each, lambda *_: action())
+        for each in _SIGNALS
+        if signal.getsignal(each) != signal.SIG_IGN
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        for each, handler in before.items():
+            signal.signal(each, handler)
 
 
-def _press_again(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops what a finalizer or a C callback raises, and compiling runs many of both."""
-    if not _interrupted:
-        sys.__unraisablehook__(lost)
-    elif lost.exc_type is KeyboardInterrupt:
-        timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
-        timer.daemon = True
-        timer.start()
-
-
-def interrupt(*_: object) -> None:
-    global _interrupted
-    _interrupted = True
-    raise KeyboardInterrupt
+def exit_at_once() -> NoReturn:
+    """While no database is open there is nothing to lose, and no need to wait for a compiler."""
+    os._exit(INTERRUPTED)
 
 
 @contextmanager
-def heeding_ctrl_c() -> Iterator[None]:
-    """After a Ctrl-C, any failure is that Ctrl-C."""
-    try:
+def _interruptible() -> Iterator[None]:
+    from craps_sql.cancelling import cancellable
+
+    event = threading.Event()
+    with on_interrupt(lambda: None if event.is_set() else event.set()), cancellable(event):
         yield
-    except Exception:
-        if _interrupted:
-            raise KeyboardInterrupt from None
-        raise
+
+
+@contextmanager
+def session(db: str | None, *, create: bool = True, read_only: bool = False) -> Iterator["Session"]:
+    """`connect`, for a job that needs no progress. An interrupt closes the database in order."""
+    from craps_sql.store.database import connect
+
+    with _interruptible(), connect(db, create=create, read_only=read_only) as opened:
+        yield opened
 
 
 @contextmanager
@@ -66,23 +69,26 @@ def long_job(advice: str) -> Iterator["Pace"]:
 
     latest: list[Progress] = []
     try:
-        with heeding_ctrl_c(), ExitStack() as stack:
+        with _interruptible(), ExitStack() as stack:
             bar = _Bar(stack)
 
             def progress(now: "Progress") -> None:
-                if latest and sys.stderr.isatty():
-                    bar.show(now)
                 latest[:] = [now]
-                if _interrupted:
-                    raise KeyboardInterrupt
+                if now.done != now.total and sys.stderr.isatty():
+                    bar.show(now)
 
             yield Pace(commit=True, progress=progress)
-    except KeyboardInterrupt:
-        unsure = "`craps-sql list` shows what is stored."  # the first commit may have gone through
-        note("Interrupted. " + (advice.format(**latest[0]._asdict()) if latest else unsure))
+    except Cancelled:
+        kept = "Nothing was stored."
+        if latest:
+            now = latest[0]
+            kept = advice if now.done != now.total else "All is stored, as id {item_id}."
+            kept = kept.format(**now._asdict())
+        with suppress(OSError):  # the terminal may have been closed
+            note(f"Interrupted. {kept}")
         raise
     except CrapsError as error:
-        if not latest:
+        if not latest or isinstance(error, DatabaseGone):
             raise
         if not isinstance(error, StorageError | ClusterError):  # going on would only fail again
             advice = "What came before is stored as id {item_id}."

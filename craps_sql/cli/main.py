@@ -9,7 +9,7 @@ import typer
 
 from craps_sql import __version__
 from craps_sql.cli import comparing, housekeeping, jobs, output, playing, reading
-from craps_sql.errors import CrapsError, one_line
+from craps_sql.errors import Cancelled, CrapsError, one_line
 
 app = typer.Typer(
     add_completion=False,
@@ -47,11 +47,10 @@ def craps_sql(
 def run_command(arguments: list[str]) -> int:
     """The exit status of a command. Whatever it refuses is one line on standard error."""
     try:
-        with jobs.heeding_ctrl_c():
-            status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
-            sys.stdout.flush()
-    except KeyboardInterrupt:
-        return 130
+        status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
+        sys.stdout.flush()
+    except Cancelled:
+        return jobs.INTERRUPTED
     except CrapsError as error:
         return _fail(str(error), 1)
     except typer.TyperException as error:
@@ -76,11 +75,13 @@ def main() -> None:
     ours = logging.getLogger("craps_sql")
     ours.addHandler(logging.StreamHandler())
     ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
-    try:
-        with jobs.listening_for_ctrl_c():
+    with jobs.on_interrupt(jobs.exit_at_once):
+        try:
             status = run_command(sys.argv[1:])
-    except OSError as error:
-        output.silence()
-        status = _fail(str(error), 1)
+        except OSError as error:
+            output.silence()
+            status = _fail(str(error), 1)
+        if status == jobs.INTERRUPTED:
+            jobs.exit_at_once()
     gc.freeze()  # nor need they be searched for it on the way out
     sys.exit(status)

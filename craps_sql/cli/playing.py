@@ -89,7 +89,7 @@ def run(
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
     options |= given(stop_loss=stop_loss, win_goal=win_goal)
     if dice_from is not None:
-        with connect(db, read_only=True) as session:
+        with jobs.session(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)
     setup = prepare_run(**options)
     with jobs.long_job(_RESUME) as pace, connect(db) as session:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from craps_sql.cli import output
+from craps_sql.cli import jobs, output
 from craps_sql.cli.options import Db, Json, Plot, SimulationId, count, number, text
 from craps_sql.errors import InvalidInput, plural
 
@@ -35,7 +35,6 @@ def report(
     Example: craps-sql report --games 100,1000 --details --plot run.png
     """
     from craps_sql.analysis.report import probability_report
-    from craps_sql.store.database import connect
 
     if details or plot is not None:
         from craps_sql.analysis.details import report_details
@@ -46,7 +45,7 @@ def report(
         raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
     sizes = None if games is None else [count(size) for size in games.split(",")]
     picture = None if plot is None else plots.check_target(plot)
-    with connect(db, read_only=True) as session:
+    with jobs.session(db, read_only=True) as session:
         result = probability_report(session, simulation, sizes, actual)
         more = report_details(session, result.simulation_id, sizes) if details or picture else None
     name = f"Simulation {result.simulation_id}"
@@ -92,9 +91,8 @@ def replay(
     from craps_sql.analysis.replay import replay
     from craps_sql.cli import telling
     from craps_sql.store import catalog
-    from craps_sql.store.database import connect
 
-    with connect(db, read_only=True) as session:
+    with jobs.session(db, read_only=True) as session:
         stored = catalog.find_simulation(session, simulation)
         stories = replay(session, stored.simulation_id, first, last, player)
         output.say((telling.as_json if json else telling.as_text)(stored, stories))
@@ -106,9 +104,8 @@ def verify(simulation: SimulationId = None, db: Db = None, json: Json = False) -
     Example: craps-sql verify 3
     """
     from craps_sql.analysis.verify import verify
-    from craps_sql.store.database import connect
 
-    with connect(db, read_only=True) as session:
+    with jobs.session(db, read_only=True) as session:
         result = verify(session, simulation)
     dice = "supplied dice" if result.seed is None else f"seed {result.seed}"
     which = f"Simulation {result.simulation_id} ({result.rules} rules, {dice})"

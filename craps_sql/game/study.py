@@ -11,7 +11,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from craps_sql import limits
+from craps_sql import cancelling, limits
 from craps_sql.errors import InvalidInput, plural
 from craps_sql.game import dice
 from craps_sql.game.chart import new_chart
@@ -166,12 +166,11 @@ class _Contestant:
             self.book, self.table = packed(self.book), packed(self.table)
             self.seat, self.plan = packed(self.seat), packed(self.plan)
 
-    def play(
-        self, first: int, openings: dice.Rolls, results: Records, cancelled: threading.Event
-    ) -> None:
+    def play(self, first: int, openings: dice.Rolls, results: Records) -> None:
         state = self.book, self.table, self.seat, self.plan, self.chart
         done = 0
-        while done < len(openings) and not cancelled.is_set():
+        while done < len(openings):
+            cancelling.check()
             rolls = openings[done:]
             if so_far := int(self.table.rolls):  # the trial has outlasted its dice
                 self.dice.trial = first + done
@@ -190,9 +189,7 @@ class _Contestant:
 _worker = threading.local()
 
 
-def play_batch(
-    study: Study, compiled: bool, first: int, count: int, cancelled: threading.Event | None = None
-) -> Batch:
+def play_batch(study: Study, compiled: bool, first: int, count: int) -> Batch:
     """The unit of work, here or on a cluster. A thread keeps its charts for the next batch."""
     key, contestants = _worker.__dict__.pop("ready", (None, []))  # gone if this batch fails
     if key != study.key:
@@ -204,6 +201,6 @@ def play_batch(
             min(at_once, count - at), study.pages
         )
         for contestant, rows in zip(contestants, results, strict=True):
-            contestant.play(first + at, openings, rows[at:], cancelled or threading.Event())
+            contestant.play(first + at, openings, rows[at:])
     _worker.ready = study.key, contestants
     return Batch(first, results, [contestant.take_notes() for contestant in contestants])

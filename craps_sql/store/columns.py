@@ -19,9 +19,9 @@ class Coded(NamedTuple):
 
 
 class Serial(NamedTuple):
-    """Keys that count up from one that `reserve_ids` gave."""
+    """Keys that `reserve_ids` gave."""
 
-    first: int
+    ids: Numbers
 
 
 Column = Numbers | Coded | Serial | int | datetime  # in numbers, NULL stands for itself
@@ -29,6 +29,17 @@ Column = Numbers | Coded | Serial | int | datetime  # in numbers, NULL stands fo
 
 def null_unless(present: NDArray[Any], numbers: NDArray[Any]) -> Numbers:
     return np.where(present, numbers, NULL)
+
+
+def sliced(columns: Mapping[str, Column], rows: slice) -> dict[str, Column]:
+    def part(column: Column) -> Column:
+        if isinstance(column, Serial):
+            return Serial(column.ids[rows])
+        if isinstance(column, Coded):
+            return Coded(column.codes[rows], column.values)
+        return column if isinstance(column, int | datetime) else column[rows]
+
+    return {name: part(column) for name, column in columns.items()}
 
 
 def as_rows(columns: Mapping[str, Column], count: int) -> Iterator[tuple[Any, ...]]:
@@ -39,7 +50,7 @@ def _as_list(column: Column, count: int) -> Sequence[Any]:
     if isinstance(column, int | datetime):
         return [column] * count
     if isinstance(column, Serial):
-        return range(column.first, column.first + count)
+        column = column.ids
     if isinstance(column, Coded):
         return [column.values[code] for code in column.codes.tolist()]
     return [None if number == NULL else number for number in column.tolist()]

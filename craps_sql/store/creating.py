@@ -7,14 +7,13 @@ from craps_sql.game.setup import Setup
 from craps_sql.game.state import Table
 from craps_sql.models import Player, Simulation
 from craps_sql.store import encoding, supplied
-from craps_sql.store.dialects import dialect_of
+from craps_sql.store.dialects import new_id
 from craps_sql.store.sitting import new_write_token
 
 
 def new_simulation(db: Session, setup: Setup) -> Simulation:
-    connection = db.connection()
     simulation = Simulation(
-        simulation_id=dialect_of(connection).next_item_id(connection),
+        simulation_id=new_id(db.connection(), "simulations", "simulation_id"),
         name=setup.name,
         rules_name=setup.rules.name,
         rules=setup.rules.to_json(),
@@ -42,6 +41,7 @@ def new_simulation(db: Session, setup: Setup) -> Simulation:
 
 def new_player(db: Session, simulation_id: int, spec: PlayerSpec) -> Player:
     player = Player(
+        player_id=new_id(db.connection(), "players", "player_id"),
         simulation_id=simulation_id,
         player_name=spec.name,
         starting_bankroll_cents=spec.bankroll,

@@ -2,18 +2,16 @@
 
 import os
 import re
-import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from sqlalchemy import URL, Connection, inspect, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from craps_sql import cancelling
 from craps_sql.errors import InvalidInput, StorageError
-from craps_sql.store import schema
+from craps_sql.store import failures, schema
 from craps_sql.store.dialects import DIALECTS, dialect_of
 
 Target = str | os.PathLike[str] | None
@@ -25,24 +23,44 @@ def connect(
 ) -> Iterator[Session]:
     """A session on a file or URL, which commits on exit and rolls back on error.
 
-    The default is $CRAPS_SQL_DB, else craps.db. A missing database is created and an old one
-    upgraded, unless `create` is false or the session is `read_only`.
+    The default is $CRAPS_SQL_DB, else craps.db. An old database is upgraded. A missing one is
+    created, unless `create` is false or the session is `read_only`.
     """
     create = create and not read_only
     with opened(target, create) as connection:
         try:
-            if not schema.is_current(connection):
-                if not create:
-                    raise StorageError("it is empty or out of date; run `craps-sql init` on it")
-                schema.upgrade(connection)
+            _make_ready(connection, create)
         except StorageError as error:
-            raise StorageError(f"cannot use {describe(target)}: {error}") from None
-        if read_only:
-            dialect_of(connection).read_only(connection)
+            raise type(error)(f"cannot use {describe(target)}: {error}") from None
+        dialect = dialect_of(connection)
+        (dialect.read_only if read_only else dialect.prepare_to_write)(connection)
         with Session(connection) as session:
             yield session
+            cancelling.check()
             _load_expired(session)
             session.commit()
+
+
+def _make_ready(connection: Connection, create: bool) -> None:
+    found = schema.examine(connection)
+    if found.revision is None and not create:
+        raise StorageError("it is empty; `craps-sql run` makes a simulation in it")
+    if found.revision != schema.REVISION or (create and not found.is_stamped):
+        driver = connection.dialect.loaded_dbapi
+        try:
+            schema.upgrade(connection, found)
+        except (DBAPIError, driver.Error) as error:
+            if found.revision is None:
+                raise
+            cancelling.check()
+            why = failures.reason(getattr(error, "orig", error), connection.engine.url)
+            raise StorageError(
+                f"an earlier craps-sql made it, and upgrading it failed ({why});"
+                " have its owner run `craps-sql init` on it, or use a copy"
+            ) from None
+        found = schema.examine(connection)
+    if create and found.missing:
+        schema.replace_dropped_tables(connection, found.missing)
 
 
 def _load_expired(session: Session) -> None:
@@ -60,33 +78,26 @@ def opened(target: Target, create: bool = True) -> Iterator[Connection]:
     url = to_url(target)
     dialect = DIALECTS[url.drivername]
     engine = dialect.engine(url, create)
-    driver, earlier = engine.dialect.loaded_dbapi, sys.exception()
+    driver = engine.dialect.loaded_dbapi
     try:
         with engine.connect() as connection:
             try:
                 yield connection
             except BaseException:
-                with suppress(Exception):  # the first failure is the one to tell
+                # The first failure is the one to tell, unless a change to the file caused it.
+                with suppress(SQLAlchemyError, driver.Error):
                     connection.rollback()
                     dialect.finish(connection)
                 raise
             dialect.finish(connection)
     except (DBAPIError, driver.Error) as error:
-        if _follows_ctrl_c(error, earlier):
-            raise KeyboardInterrupt from None
+        cancelling.check()  # which may have cut a statement short
         cause = getattr(error, "orig", error)
         if isinstance(error, DBAPIError) and isinstance(cause, driver.IntegrityError):
             raise  # the caller's own statement broke a constraint
-        raise StorageError(f"cannot use {describe(target)}: {_reason(cause, url)}") from error
-
-
-def _follows_ctrl_c(error: BaseException | None, earlier: BaseException | None) -> bool:
-    """A driver that is interrupted in the middle of a statement then fails to roll back."""
-    while error is not None and error is not earlier:
-        if isinstance(error, KeyboardInterrupt):
-            return True
-        error = error.__context__
-    return False
+        raise StorageError(
+            f"cannot use {describe(target)}: {failures.reason(cause, url)}"
+        ) from error
 
 
 def to_url(target: Target) -> URL:
@@ -116,19 +127,3 @@ def describe(target: Target) -> str:
     if url.drivername == "sqlite":
         return url.database or ":memory:"
     return url.set(query={}).render_as_string(hide_password=True)
-
-
-def _reason(cause: BaseException, url: URL) -> str:
-    if isinstance(cause, sqlite3.Error):
-        name = getattr(cause, "sqlite_errorname", "")
-        if name == "SQLITE_NOTADB":
-            return "the file is not a database"
-        if name == "SQLITE_CANTOPEN" and not Path(url.database or "").parent.is_dir():
-            return "its folder does not exist"
-        if name == "SQLITE_CANTOPEN" and Path(url.database or "").is_dir():
-            return "it is a folder"
-        if name.startswith("SQLITE_BUSY"):
-            return "another program is holding a write open; commit or close it there"
-        if name.startswith("SQLITE_IOERR"):
-            return f"{cause}; the disk may be full"
-    return str(cause).strip().split("\n")[0] or type(cause).__name__

@@ -74,8 +74,10 @@ def _insert(connection: Connection, table: str, columns: dict[str, Column], coun
         dialect_of(connection).copy_in(connection, table, columns, count)
 
 
-def _reserve(connection: Connection, table: str, key: str, count: int) -> int:
-    return dialect_of(connection).reserve_ids(connection, table, key, count) if count else 0
+def _reserve(connection: Connection, table: str, key: str, count: int) -> Numbers:
+    if not count:
+        return np.zeros(0, np.int64)
+    return dialect_of(connection).reserve_ids(connection, table, key, count)
 
 
 def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
@@ -112,25 +114,25 @@ def _save_rounds(db: Session, sitting: Sitting) -> Numbers:
         point, outcome = int(points[0]) or None, encoding.RESULTS[results[0]]
         _update(db, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
     new, points, results = count - len(stored), points[len(stored) :], results[len(stored) :]
-    first = _reserve(db.connection(), "rounds", "round_id", new)
+    ids = _reserve(db.connection(), "rounds", "round_id", new)
     columns: dict[str, Column] = {
-        "round_id": Serial(first),
+        "round_id": Serial(ids),
         "simulation_id": sitting.simulation_id,
         "round_no": np.arange(new) + done + len(stored) + 1,
         "point": null_unless(points, points),
         "outcome": Coded(results, encoding.RESULTS),
     }
     _insert(db.connection(), "rounds", columns, new)
-    return np.concatenate([np.array(stored, np.int64), np.arange(first, first + new)])
+    return np.concatenate([np.array(stored, np.int64), ids])
 
 
 def _save_rolls(connection: Connection, sitting: Sitting, round_ids: Numbers) -> int:
     rolls = sitting.ledger.rolls()
     if not len(rolls):
         return 0
-    first = _reserve(connection, "dice_rolls", "roll_id", len(rolls))
+    ids = _reserve(connection, "dice_rolls", "roll_id", len(rolls))
     columns: dict[str, Column] = {
-        "roll_id": Serial(first),
+        "roll_id": Serial(ids),
         "round_id": round_ids[rolls["round"] - sitting.stored_rounds - 1],
         "roll_no": rolls["roll"],
         "shooter_id": np.array(sitting.player_ids)[rolls["shooter"]],
@@ -140,7 +142,7 @@ def _save_rolls(connection: Connection, sitting: Sitting, round_ids: Numbers) ->
         "roll_timestamp": datetime.now(UTC),
     }
     _insert(connection, "dice_rolls", columns, len(rolls))
-    return first
+    return int(ids[0])
 
 
 def _save_bets(db: Session, sitting: Sitting, round_ids: Numbers) -> None:
@@ -153,11 +155,11 @@ def _save_bets(db: Session, sitting: Sitting, round_ids: Numbers) -> None:
         _update(db, Bet, [dict(zip(fates, row, strict=True)) for row in rows])
     if not len(new):
         return
-    first = _reserve(db.connection(), "bets", "bet_id", len(new))
-    sitting.bet_ids = np.concatenate([sitting.bet_ids, np.arange(first, first + len(new))])
+    ids = _reserve(db.connection(), "bets", "bet_id", len(new))
+    sitting.bet_ids = np.concatenate([sitting.bet_ids, ids])
     kinds, kind_of_state, _, _ = _state_columns(sitting.layout)
     columns: dict[str, Column] = {
-        "bet_id": Serial(first),
+        "bet_id": Serial(ids),
         "round_id": round_ids[new["round"] - sitting.stored_rounds - 1],
         "placed_roll_no": new["roll"],
         "player_id": np.array(sitting.player_ids)[new["seat"]],

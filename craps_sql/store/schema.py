@@ -1,43 +1,60 @@
 """Telling whose database this is, and bringing it up to date."""
 
+import logging
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, inspect, text
 
 from craps_sql.errors import StorageError
+from craps_sql.models import Base
 from craps_sql.store.dialects import dialect_of
 
-REVISION = "0001"  # the newest in migrations/, named here so that most commands never load Alembic
+REVISION = "0002"  # the newest in migrations/, named here so that most commands never load Alembic
+_TABLES = {*Base.metadata.tables, "alembic_version"}
+_alembic = threading.Lock()  # its `op` and `context` are shared by the whole process
 
 
-def is_current(connection: Connection) -> bool:
-    """False for a database that is empty or older. Refuses a stranger's, or a newer one."""
+class Schema(NamedTuple):
+    revision: str | None  # None for an empty database
+    missing: set[str]  # tables of ours
+    is_stamped: bool = True  # alembic_version gives the revision
+
+
+def examine(connection: Connection) -> Schema:
+    """Refuses a stranger's database, or a newer one. Ours may have lost a table or two."""
     with connection.begin():
         found = inspect(connection)
         # Tables last: if another run makes the schema just now, its views are never seen alone.
         names = {*found.get_view_names(), *found.get_table_names()}
-        revision = None
+        names -= dialect_of(connection).extension_names(connection)
+        stamp = None
         if "alembic_version" in names:
-            revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if revision is None and names <= {"alembic_version"}:
-        return False
-    if revision is None or not {"simulations", "dice_rolls", "supplied_dice"} <= names:
+            stamp = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if stamp is None and names <= {"alembic_version"}:
+        return Schema(None, _TABLES)
+    if 2 * len(names & _TABLES) <= len(_TABLES) and not {"roll_history", "bet_history"} <= names:
         raise StorageError("it holds tables that craps-sql did not make; choose another with --db")
-    if revision != REVISION and not (str(revision).isdigit() and str(revision) < REVISION):
+    if stamp is None:
+        return Schema(REVISION if "last_ids" in names else "0001", _TABLES - names, False)
+    if not (isinstance(stamp, str) and stamp.isdigit() and len(stamp) == len(REVISION)):
+        raise StorageError("its alembic_version is not one of craps-sql's; delete that table's row")
+    if stamp > REVISION:
         raise StorageError("a newer craps-sql made it; upgrade the program to open it")
-    return bool(revision == REVISION)
+    return Schema(stamp, _TABLES - names)
 
 
 @contextmanager
 def migrating(connection: Connection) -> Iterator[None]:
-    is_current(connection)
+    examine(connection)
     with dialect_of(connection).migrating(connection):
         yield
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, found: Schema) -> None:
     from alembic import command
     from alembic.config import Config
 
@@ -47,4 +64,16 @@ def upgrade(connection: Connection) -> None:
         folder = package.parent / "migrations"
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(folder).replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _alembic:
+        if found.revision and not found.is_stamped:
+            command.stamp(config, found.revision)
+        command.upgrade(config, "head")
+
+
+def replace_dropped_tables(connection: Connection, missing: set[str]) -> None:
+    with dialect_of(connection).migrating(connection):
+        Base.metadata.create_all(connection)
+    for name in sorted(missing):
+        logging.getLogger("craps_sql").warning(
+            f"The table {name} had been dropped, so it was made again, empty."
+        )

@@ -10,12 +10,11 @@ from craps_sql.game.study import Batch, Study
 from craps_sql.models import ComparedStrategy, Comparison
 from craps_sql.store import encoding
 from craps_sql.store.columns import Coded, Column, null_unless
-from craps_sql.store.dialects import dialect_of
+from craps_sql.store.dialects import dialect_of, new_id
 
 
 def new_comparison(db: Session, study: Study, trials: int) -> int:
-    connection = db.connection()
-    comparison_id = dialect_of(connection).next_item_id(connection)
+    comparison_id = new_id(db.connection(), "simulations", "simulation_id")
     comparison = Comparison(
         comparison_id=comparison_id,
         rules_name=study.rules.name,

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from sqlalchemy import URL, ColumnElement, Connection, Engine
 
-from craps_sql.store.columns import Column
+from craps_sql.store.columns import Column, Numbers
 from craps_sql.store.dialects import postgresql, sqlite
 
 
@@ -15,6 +15,12 @@ class Dialect(Protocol):
 
     def engine(self, url: URL, create: bool) -> Engine:
         """An engine whose reads see each commit, and whose writers wait for one another."""
+
+    def extension_names(self, connection: Connection) -> set[str]:
+        """The tables and views that came with the server's extensions, and are nobody's data."""
+
+    def prepare_to_write(self, connection: Connection) -> None:
+        """Runs once the database is known to be ours."""
 
     def migrating(self, connection: Connection) -> AbstractContextManager[None]:
         """A transaction in which nobody else can change the schema."""
@@ -28,11 +34,11 @@ class Dialect(Protocol):
     def skip_key_checks(self, connection: Connection) -> None:
         """For the next transaction, whose keys are right by construction, if that is allowed."""
 
-    def reserve_ids(self, connection: Connection, table: str, key: str, count: int) -> int:
-        """The first of `count` keys in a row. The caller holds a simulation's lock."""
+    def reserve_ids(self, connection: Connection, table: str, key: str, count: int) -> Numbers:
+        """Rising keys that no row has ever had. Comparisons take theirs from `simulations`."""
 
-    def next_item_id(self, connection: Connection) -> int:
-        """An id that no simulation or comparison has ever had."""
+    def free_bytes(self, connection: Connection) -> int | None:
+        """How much more the database can hold, if that can be seen from here."""
 
     def copy_in(
         self, connection: Connection, table: str, columns: Mapping[str, Column], count: int
@@ -54,3 +60,7 @@ DIALECTS: dict[str, Dialect] = {"sqlite": sqlite, "postgresql": postgresql}
 
 def dialect_of(connection: Connection) -> Dialect:
     return DIALECTS[connection.dialect.name]
+
+
+def new_id(connection: Connection, table: str, key: str) -> int:
+    return int(dialect_of(connection).reserve_ids(connection, table, key, 1)[0])

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
 from sqlalchemy import (
     URL,
     ColumnElement,
@@ -19,7 +20,7 @@ from sqlalchemy import (
 )
 
 from craps_sql.errors import StorageError
-from craps_sql.store.columns import Column, as_rows
+from craps_sql.store.columns import Column, Numbers, as_rows
 
 PLACEHOLDER = "%s"
 _SCHEMA_LOCK, _KEY_LOCK = 0x6372617073_01, 0x6372617073_02  # "craps", to keep clear of others
@@ -58,19 +59,23 @@ def skip_key_checks(connection: Connection) -> None:
     """Only a superuser could, so PostgreSQL checks every key."""
 
 
-def reserve_ids(connection: Connection, table: str, key: str, count: int) -> int:
-    """A sequence hands out one value at a time, so a brief lock guards the leap to the last."""
+def reserve_ids(connection: Connection, table: str, key: str, count: int) -> Numbers:
     sequence = f"pg_get_serial_sequence('{table}', '{key}')"
-    leap = f"""
-        WITH locked AS MATERIALIZED (SELECT pg_advisory_lock({_KEY_LOCK})),
-        taken AS MATERIALIZED (
-            SELECT setval({sequence}, nextval({sequence}) + :count - 1) AS last FROM locked)
-        SELECT last, pg_advisory_unlock({_KEY_LOCK}) FROM taken"""
-    return int(connection.execute(text(leap), {"count": count}).scalar_one()) - count + 1
+    query = text(f"SELECT nextval({sequence}) FROM generate_series(1, :count)")
+    return np.sort(np.array(connection.scalars(query, {"count": count}).all(), np.int64))
 
 
-def next_item_id(connection: Connection) -> int:
-    return reserve_ids(connection, "simulations", "simulation_id", 1)
+def free_bytes(connection: Connection) -> int | None:
+    """The server's disk cannot be seen from here."""
+    return None
+
+
+def extension_names(connection: Connection) -> set[str]:
+    return set()
+
+
+def prepare_to_write(connection: Connection) -> None:
+    """A server is always ready."""
 
 
 def copy_in(connection: Connection, table: str, columns: Mapping[str, Column], count: int) -> None:

@@ -1,24 +1,36 @@
 """SQLite, in write-ahead-log mode so that clients can read during a run."""
 
 import logging
-import os
+import shutil
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 from sqlalchemy import URL, ColumnElement, Connection, Engine, NullPool, create_engine, event, func
 
 from craps_sql.errors import NotFound, StorageError
-from craps_sql.store.columns import Column
+from craps_sql.store.columns import Column, Numbers
 from craps_sql.store.dialects import sqlite_inserts
+from craps_sql.store.dialects.sqlite_file import LOG_BYTES, POLL_SECONDS, File, open_file
 
 PLACEHOLDER = "?"
-WRITER_WAIT_SECONDS = 60
 READER_WAIT_SECONDS = 2
+
+# Most clients leave foreign keys off, so an id can stand in rows that it never belonged to.
+_REFERENCES = {
+    "simulations": [
+        *((table, "simulation_id", "") for table in ("players", "rounds", "supplied_dice")),
+        *((table, "comparison_id", "") for table in ("comparisons", "strategies", "trials")),
+    ],
+    "players": [("bets", "player_id", "AND bet_result IS NULL")],
+    "rounds": [("dice_rolls", "round_id", ""), ("bets", "round_id", "")],
+    "bets": [("bets", "previous_bet_id", "")],
+}
 
 
 def engine(url: URL, create: bool) -> Engine:
@@ -26,23 +38,22 @@ def engine(url: URL, create: bool) -> Engine:
     if not create and not Path(path).exists():
         raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
 
-    source = path if path == ":memory:" else _uri(Path(path), create)
-
-    def open_file() -> sqlite3.Connection:
-        # The driver begins a transaction only at the first write, and takes the write lock then.
-        # A transaction that had read first could not wait for that lock.
-        raw = sqlite3.connect(
-            source, timeout=WRITER_WAIT_SECONDS, isolation_level="IMMEDIATE", uri=True
-        )
-        raw.execute("PRAGMA foreign_keys = ON")
-        raw.execute("PRAGMA synchronous = NORMAL")
-        raw.execute("PRAGMA page_size = 16384")  # for a new file
-        raw.execute("PRAGMA secure_delete = FAST")  # some builds would write out every freed page
-        raw.execute("PRAGMA cache_size = 2000")
-        raw.execute("PRAGMA wal_autocheckpoint = 4096")
+    def connect() -> sqlite3.Connection:
+        raw = File.at(path) if path == ":memory:" else open_file(Path(path), create)
+        try:
+            raw.execute("PRAGMA foreign_keys = ON")
+            raw.execute("PRAGMA synchronous = NORMAL")
+            raw.execute("PRAGMA page_size = 16384")  # for a new file
+            raw.execute("PRAGMA secure_delete = FAST")  # some builds write out every freed page
+            raw.execute("PRAGMA cache_size = 2000")
+            raw.execute("PRAGMA wal_autocheckpoint = 0")  # see `LockedFile.checkpoint`
+            raw.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+        except BaseException:
+            raw.close()
+            raise
         return raw
 
-    made = create_engine("sqlite://", creator=open_file, poolclass=NullPool)
+    made = create_engine("sqlite://", creator=connect, poolclass=NullPool)
     event.listen(made, "savepoint", lambda connection, _: _begin_writing(connection))
     event.listen(made, "begin", _on_begin)
     # Or SQLAlchemy would drop the connection at a Ctrl-C, and the transaction with it.
@@ -50,19 +61,18 @@ def engine(url: URL, create: bool) -> Engine:
     return made
 
 
-def _uri(path: Path, create: bool) -> str:
-    """Even a reader makes files beside a database, unless it is told that nothing will change."""
-    exists = os.path.lexists(path)
-    writable = os.access(path.parent, os.W_OK) and (not exists or os.access(path, os.W_OK))
-    if writable or not path.parent.is_dir() or os.path.lexists(f"{path}-wal"):
-        return path.absolute().as_uri()
-    if create:
-        raise StorageError(f"cannot write to {path}: it or its folder is read-only")
-    return path.absolute().as_uri() + "?mode=ro&immutable=1"
+def _raw(connection: Connection) -> File:
+    return cast(File, connection.connection.dbapi_connection)
 
 
-def _raw(connection: Connection) -> sqlite3.Connection:
-    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
+def extension_names(connection: Connection) -> set[str]:
+    return set()
+
+
+def prepare_to_write(connection: Connection) -> None:
+    """A new file has no log, and nor has a copy made by VACUUM INTO."""
+    with suppress(sqlite3.OperationalError):  # if it is read-only, the first write will say so
+        _raw(connection).execute("PRAGMA journal_mode = WAL")
 
 
 def _begin_writing(connection: Connection) -> None:
@@ -86,24 +96,12 @@ def skip_key_checks(connection: Connection) -> None:
 
 @contextmanager
 def migrating(connection: Connection) -> Iterator[None]:
-    raw = _raw(connection)
-    _use_write_ahead_log(raw)
+    prepare_to_write(connection)
     with connection.begin():
-        skip_key_checks(connection)  # or rebuilding a table would trip over its children
+        skip_key_checks(connection)  # a client may have left rows whose keys lead nowhere
         _begin_writing(connection)
         yield
-        if raw.execute("PRAGMA foreign_key_check").fetchone():
-            raise StorageError("the upgrade would leave a dangling key, so nothing was changed")
-
-
-def _use_write_ahead_log(raw: sqlite3.Connection) -> None:
-    """This switch does not wait for a lock, as when two runs create a file at the same moment."""
-    for _ in range(100):
-        with suppress(sqlite3.OperationalError):
-            raw.execute("PRAGMA journal_mode = WAL")
-            return
-        time.sleep(0.02)
-    raw.execute("PRAGMA journal_mode = WAL")
+    after_batch(connection)
 
 
 @contextmanager
@@ -125,14 +123,32 @@ def read_only(connection: Connection) -> None:
     connection.info["read_only"] = True
 
 
-def reserve_ids(connection: Connection, table: str, key: str, count: int) -> int:
-    query = f"SELECT COALESCE(MAX({key}), 0) + 1 FROM {table}"
-    return int(_raw(connection).execute(query).fetchone()[0])
-
-
-def next_item_id(connection: Connection) -> int:
+def reserve_ids(connection: Connection, table: str, key: str, count: int) -> Numbers:
     _begin_writing(connection)
-    return reserve_ids(connection, "sqlite_sequence", "seq", 1)
+    raw = _raw(connection)
+    (last,) = raw.execute(_last_id(table, key)).fetchone()
+    if last + count > 2**62:
+        raise StorageError(f"{table} has a row with the id {last}, which leaves none for new rows")
+    raw.execute("REPLACE INTO last_ids (table_name, last_id) VALUES (?, ?)", (table, last + count))
+    return np.arange(last + 1, last + count + 1)
+
+
+@cache
+def _last_id(table: str, key: str) -> str:
+    """A query for the highest id that was ever given out, or that any row mentions."""
+    places = [("last_ids", "last_id", f"AND table_name = '{table}'"), *_REFERENCES.get(table, [])]
+    highest = [f"SELECT MAX({key}) FROM {table}"] + [
+        f"SELECT MAX({column}) FROM {source} WHERE {column} < {2**53} {condition}"
+        for source, column, condition in places
+    ]
+    return f"SELECT CAST(MAX(0, {', '.join(f'IFNULL(({each}), 0)' for each in highest)}) AS INT)"
+
+
+def free_bytes(connection: Connection) -> int | None:
+    if (path := (raw := _raw(connection)).path) is None:
+        return None
+    reusable = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+    return shutil.disk_usage(path.parent).free + int(raw.execute(reusable).fetchone()[0])
 
 
 def copy_in(connection: Connection, table: str, columns: Mapping[str, Column], count: int) -> None:
@@ -144,34 +160,23 @@ def listed(column: ColumnElement[int]) -> ColumnElement[str]:
 
 
 def after_batch(connection: Connection) -> None:
-    """Copies the log into the file on another core, so that a later commit need not wait to."""
-    (_, _, path), *_ = _raw(connection).execute("PRAGMA database_list")
-    if path and not ((last := connection.info.get("copier")) and last.is_alive()):
-        connection.info["copier"] = threading.Thread(target=_checkpoint, args=[path])
-        connection.info["copier"].start()
-
-
-def _checkpoint(path: str) -> None:
-    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as raw:  # `finish` tries again
-        raw.execute("PRAGMA wal_checkpoint(PASSIVE)")
+    """Makes the file whole by itself, and gives a waiting writer its turn."""
+    with suppress(sqlite3.Error):  # the batch is safe in the log, and `finish` tries again
+        _raw(connection).checkpoint()
+    if _raw(connection).path:
+        time.sleep(2 * POLL_SECONDS)
 
 
 def finish(connection: Connection) -> None:
     """Moves what this connection wrote from the log into the .db file."""
-    if copier := connection.info.get("copier"):
-        copier.join()
-    raw = _raw(connection)
-    deadline, ours = time.monotonic() + READER_WAIT_SECONDS, None
-    while raw.total_changes:
-        busy, logged, moved = raw.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        if not busy:
-            ours = logged if ours is None else ours
-            if moved >= ours or logged < ours:  # a log starts again only once it is all moved
-                return
+    raw, deadline = _raw(connection), time.monotonic() + READER_WAIT_SECONDS
+    raw.rollback()
+    raw.check()
+    while not raw.checkpoint():
         if time.monotonic() > deadline:
             logging.getLogger("craps_sql").warning(
-                "Everything is saved, but another program has a read open, so the newest rows are"
-                " still in the -wal file. Close that program before copying the .db file alone."
+                "Everything is saved, but another program has the database open, so the newest rows"
+                " are still in the -wal file. Close that program before copying the .db file alone."
             )
             return
-        time.sleep(0.05)
+        time.sleep(POLL_SECONDS)

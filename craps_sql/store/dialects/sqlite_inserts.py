@@ -8,20 +8,22 @@ from datetime import datetime
 
 import numpy as np
 
-from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows
+from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows, sliced
 
 _PARAMETERS_PER_STATEMENT = 999  # the most that every version takes
 
 
 def insert(raw: sqlite3.Connection, table: str, columns: Mapping[str, Column], count: int) -> None:
-    names = ", ".join(columns)
-    if count < 64:
-        statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
-        rows = as_rows(columns, count)
-        raw.executemany(
-            statement, ([_stamp(v) if isinstance(v, datetime) else v for v in row] for row in rows)
-        )
+    """The first rows go in plainly, with their keys, and SQLite counts on from those."""
+    names, plain = ", ".join(columns), count if count < 64 else 1
+    statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
+    rows = as_rows(sliced(columns, slice(plain)), plain)
+    raw.executemany(
+        statement, ([_stamp(v) if isinstance(v, datetime) else v for v in row] for row in rows)
+    )
+    if not (count := count - plain):
         return
+    columns = sliced(columns, slice(plain, None))
     packed = _Packed([np.zeros(count, np.int64)])
     expressions = ", ".join(map(packed.expression, columns.values()))
     matrix = np.column_stack(packed.words)

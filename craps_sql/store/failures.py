@@ -1,0 +1,51 @@
+"""The database's own failures, in a line that a user can act on."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import URL
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from craps_sql.errors import StorageError
+from craps_sql.models import Base
+
+
+@contextmanager
+def constraints_explained(db: Session) -> Iterator[None]:
+    """Our rows keep to our own constraints, so one that refuses them has been added by hand."""
+    driver = db.get_bind().dialect.loaded_dbapi
+    try:
+        yield
+    except (IntegrityError, driver.IntegrityError) as error:
+        cause = _first_line(getattr(error, "orig", error))
+        raise StorageError(
+            f"an index, key, trigger or row that was added to the database is in the way: {cause}"
+        ) from error
+
+
+def reason(cause: BaseException, url: URL) -> str:
+    if isinstance(cause, sqlite3.Error):
+        name = getattr(cause, "sqlite_errorname", "")
+        if name == "SQLITE_NOTADB":
+            return "the file is not a database"
+        if name == "SQLITE_CANTOPEN" and not Path(url.database or "").parent.is_dir():
+            return "its folder does not exist"
+        if name == "SQLITE_CANTOPEN" and Path(url.database or "").is_dir():
+            return "it is a folder"
+        if name.startswith("SQLITE_BUSY"):
+            return "another program is holding a write open; commit or close it there"
+        if name.startswith("SQLITE_IOERR"):
+            return f"{cause}; the disk may be full"
+    said = _first_line(cause)
+    lost = re.match(r'no such table: (?:main\.)?(\w+)|relation "(\w+)" does not exist', said)
+    if lost and (table := lost[1] or lost[2]) in Base.metadata.tables:
+        return f"its table {table} has been dropped; `craps-sql init` makes it again, empty"
+    return said
+
+
+def _first_line(cause: BaseException) -> str:
+    return str(cause).strip().split("\n")[0] or type(cause).__name__
