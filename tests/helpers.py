@@ -1,8 +1,10 @@
 """What several test files share."""
 
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import text
@@ -40,6 +42,12 @@ def start(*arguments, program=CRAPS_SQL, **options):
 
 def query(db, sql, **parameters):
     return [tuple(row) for row in db.execute(text(sql), parameters)]
+
+
+def sql(path, *statements):
+    """As a client would, with foreign keys off. Returns the last statement's rows."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as raw:
+        return [raw.execute(statement).fetchall() for statement in statements][-1]
 
 
 def wait_for_rounds(db, process, rounds):

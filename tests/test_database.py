@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from alembic.config import Config
 from alembic.script import ScriptDirectory
-from helpers import ROOT, faces, query
+from helpers import ROOT, faces, query, sql
 from sqlalchemy import CheckConstraint, event, inspect, text
 from sqlalchemy.exc import IntegrityError
 
@@ -18,11 +18,6 @@ from craps_sql.store import database, schema
 
 VIEWS = ["roll_history", "bet_history", "bankroll_history", "probability_report"]
 READERS = ["report", "replay", "verify", "list", "resume", "delete 1 --yes", "expand 1 1"]
-
-
-def sql(path, *statements):
-    with closing(sqlite3.connect(path, isolation_level=None)) as raw:
-        return [raw.execute(statement).fetchall() for statement in statements][-1]
 
 
 def test_alembic_makes_the_schema_that_the_models_describe(target, cli):
@@ -163,7 +158,7 @@ def test_a_database_that_another_run_makes_while_we_look_is_ours(target, moment)
 
     with database.opened(target) as connection:
         event.listen(connection, "before_cursor_execute", cut_in)
-        assert schema.is_current(connection)
+        assert schema.examine(connection).revision == schema.REVISION
 
 
 @pytest.mark.parametrize("arguments", READERS)

@@ -72,7 +72,7 @@ def test_a_full_disk_leaves_a_run_that_resumes(unbroken):
     import resource
 
     def fill_up():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
     with begin("craps.db", preexec_fn=fill_up) as process:
         (line,) = process.communicate()[1].splitlines()
@@ -93,7 +93,7 @@ def test_four_runs_share_a_new_database_while_a_client_checks_them(target, unbro
             with connect(target, read_only=True) as client:
                 assert verify(client)
         except (NotFound, StorageError) as error:
-            assert "craps-sql run" in str(error) or "craps-sql init" in str(error)  # not there yet
+            assert "craps-sql run" in str(error)  # not there yet
     for process in processes:
         complaint = process.communicate()[1]
         assert process.returncode == 0, complaint

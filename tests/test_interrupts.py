@@ -1,95 +1,110 @@
-"""Ctrl-C at the moments that a real signal hits only now and then."""
+"""Stopping a job: by an event from Python, or by a signal to the command."""
 
+import os
+import random
+import shutil
+import signal
+import sqlite3
 import sys
-from contextlib import suppress
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
 
 import pytest
-from helpers import query, start
+from helpers import IN_SMALL_BATCHES, query, sql, start, wait_for_rounds
 
-from craps_sql import Pace, StorageError, connect, run_simulation, runs, verify
-from craps_sql.cli import jobs
+from craps_sql import (
+    Cancelled,
+    Pace,
+    cancellable,
+    compare,
+    compare_exact,
+    connect,
+    list_stored,
+    run_simulation,
+    verify,
+)
+from craps_sql.cancelling import in_background
 
-
-@pytest.fixture(autouse=True)
-def _not_interrupted_yet(monkeypatch):
-    monkeypatch.setattr(jobs, "_interrupted", False)
-
-
-@pytest.fixture
-def cut_in_copy(postgres_url, monkeypatch):
-    """Ctrl-C once the server has begun the fifth COPY, before the driver can clean up after it."""
-    import psycopg
-
-    enter, copies = psycopg.Copy.__enter__, []
-
-    def cut_in(copy):
-        copies.append(copy)
-        return jobs.interrupt() if len(copies) == 5 else enter(copy)
-
-    monkeypatch.setattr(psycopg.Copy, "__enter__", cut_in)
-    monkeypatch.setattr(runs, "BATCH_ROLLS", 100)
-    return postgres_url
+STOPS = int(os.environ.get("CRAPS_SQL_RANDOM_STOPS", "1"))
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-def test_a_run_cut_inside_the_driver_says_how_to_go_on(command, cut_in_copy, monkeypatch):
-    said = command("run", "--db", cut_in_copy)
-    assert said.status == 130, said.err
-    assert said.err.startswith("Interrupted. What is stored balances")
-    monkeypatch.setattr(jobs, "_interrupted", False)  # as in a new process
-    assert command("resume", "--json", "--db", cut_in_copy).json()["rounds"] == 100
-    assert command("verify", "--db", cut_in_copy).status == 0
+def heeding_signals():
+    for name in "SIGINT", "SIGTERM", "SIGHUP":
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
 
 
 @pytest.mark.parametrize("commit", [False, True])
-def test_in_python_it_is_still_a_keyboard_interrupt(cut_in_copy, commit):
-    with pytest.raises(KeyboardInterrupt), connect(cut_in_copy) as db:
-        run_simulation(db, pace=Pace(commit=commit))
-    with connect(cut_in_copy) as db:
-        assert query(db, "SELECT rolls_played FROM simulations") == [(100,)] * commit
-        assert not commit or verify(db)
+def test_a_cancelled_job_keeps_only_what_it_had_committed(db, commit):
+    event = threading.Event()
+    pace = Pace(commit=commit, batch_size=10, progress=lambda _: event.set())
+    for job in (
+        lambda: run_simulation(db, pace=pace),
+        lambda: compare(db, "pass", trials=50, rolls=5, pace=pace),
+    ):
+        event.clear()
+        with pytest.raises(Cancelled), cancellable(event):
+            job()
+    stored = list_stored(db)
+    assert [each.rolls for each in stored.simulations] == [10] * commit
+    assert [each.trials for each in stored.comparisons] == [10] * commit
 
 
-def test_a_failure_after_a_ctrl_c_was_caught_is_told_as_itself():
-    try:
-        raise KeyboardInterrupt
-    except KeyboardInterrupt:
-        with pytest.raises(StorageError, match="no such table"), connect(":memory:") as db:
-            query(db, "SELECT * FROM nowhere")
+def test_work_that_stores_nothing_can_be_cancelled_too():
+    event, never = threading.Event(), threading.Event()
+    event.set()
+    for job in lambda: compare_exact("pass"), lambda: in_background(never.wait):
+        with pytest.raises(Cancelled), cancellable(event):
+            job()
+    never.set()
 
 
-def test_a_ctrl_c_that_a_library_swallows_still_stops_the_run(command):
-    with suppress(KeyboardInterrupt):
-        jobs.interrupt()
-    assert command("run").status == 130
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("seed", range(STOPS))
+def test_after_a_signal_the_file_alone_is_whole(name, seed):
+    generator = random.Random(f"{name} {seed}")
+    program = {"program": IN_SMALL_BATCHES} if seed % 2 == 0 else {}
+    arguments = "run", f"--rounds={1_000_000 if seed % 2 else 50_000}", "--player=Ann:99999:pass:1"
+    with connect("craps.db"):
+        pass
+    with start(*arguments, preexec_fn=heeding_signals, **program) as process:
+        with connect("craps.db", read_only=True) as db:
+            wait_for_rounds(db, process, 1)
+        time.sleep(generator.uniform(0, 0.3))
+        process.send_signal(getattr(signal, name))
+        (line,) = process.communicate(timeout=60)[1].splitlines()
+    assert (process.returncode, "craps-sql resume 1" in line) == (130, True), line
+    assert [path.name for path in Path().iterdir()] == ["craps.db"]
+    shutil.move("craps.db", "alone.db")
+    assert sql("alone.db", "PRAGMA integrity_check") == [("ok",)]
+    with connect("alone.db") as db:
+        assert verify(db)
+    Path("alone.db").unlink()
 
 
-@pytest.mark.parametrize("name", ["run", "list"])
-def test_a_ctrl_c_that_a_library_turns_into_its_own_error_is_a_ctrl_c(command, monkeypatch, name):
-    def fail(*_, **__):
-        with suppress(KeyboardInterrupt):
-            jobs.interrupt()
-        raise ImportError("initialization failed")
+@posix
+def test_a_wait_for_a_clients_lock_is_explained_and_can_be_interrupted(command):
+    command("init")
+    with closing(sqlite3.connect("craps.db")) as client:
+        client.execute("BEGIN IMMEDIATE")
+        with start("run", preexec_fn=heeding_signals) as process:
+            assert process.stderr.readline().startswith("Waiting for another program")
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=20) == ("", "Interrupted. Nothing was stored.\n")
+    assert process.returncode == 130
+    with connect() as db:
+        assert query(db, "SELECT COUNT(*) FROM simulations") == [(0,)]
 
-    monkeypatch.setattr("craps_sql.store.database.connect", fail)
-    said = command(name)
-    assert said.status == 130
-    assert "error" not in said.err
 
-
-def test_a_ctrl_c_that_python_drops_in_a_finalizer_still_stops_the_command():
-    endless = """
-import signal, time, weakref
-from craps_sql.store import database
-
-def connect(*_, **__):
-    weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
-    for _ in range(600):
-        time.sleep(0.1)
-    print("it went on")
-
-database.connect = connect
-signal.signal(signal.SIGINT, signal.default_int_handler)
-import craps_sql.__main__
-"""
-    process = start("list", program=[sys.executable, "-c", endless])
-    assert (*process.communicate(), process.returncode) == ("", "", 130)
+@posix
+def test_with_no_database_open_a_signal_ends_the_command_at_once():
+    os.mkfifo("dice")
+    with (
+        start("run", "--dice=dice", preexec_fn=heeding_signals) as process,
+        Path("dice").open("w"),  # returns once the command is reading
+    ):
+        process.send_signal(signal.SIGTERM)
+        assert (*process.communicate(timeout=20), process.returncode) == ("", "", 130)

@@ -8,7 +8,7 @@
 import shutil
 
 import pytest
-from helpers import ROOT, query, rows_of
+from helpers import ROOT, query, rows_of, sql
 
 import craps_sql as craps
 from craps_sql.game import dice
@@ -24,8 +24,11 @@ def old(request):
         yield db
 
 
-def test_the_current_format_is_kept():
-    assert (ASSETS / f"{REVISION}.db").exists()
+@pytest.mark.parametrize("arguments", ["list", "report", "verify", "replay", "resume 7"])
+def test_any_command_upgrades_it_unasked(command, arguments):
+    shutil.copy(ASSETS / "0001.db", "craps.db")
+    assert command(*arguments.split()).status == 0
+    assert sql("craps.db", "SELECT * FROM alembic_version") == [(REVISION,)]
 
 
 def test_it_opens_whole_and_verifies(old):

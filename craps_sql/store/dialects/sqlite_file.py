@@ -86,8 +86,9 @@ class LockedFile(File):
     path: Path
     _inodes: dict[Path, tuple[int, int] | None]  # of the file and its log
     _copier: File | None = None
-    _changes = 0  # rows, as of the last commit
-    _copied: object = None  # the data's version when the whole log was last copied
+    _committed = _copied = 0  # of the rows that this connection has changed
+    _copied_version: object = None  # of the data, when the whole log was last copied
+    _set_aside = ""  # what became of the log, once the file has gone
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -98,9 +99,8 @@ class LockedFile(File):
         return file
 
     def commit(self) -> None:
-        if self.total_changes == self._changes:
+        if not self.in_transaction or self.total_changes == self._committed:
             return super().commit()
-        self._changes = self.total_changes
         try:
             self.check()
         except DatabaseGone:
@@ -111,6 +111,7 @@ class LockedFile(File):
             self._version()
             self._inodes[_log(self.path)] = _inode(_log(self.path))
         super().commit()
+        self._committed = self.total_changes
         with suppress(OSError, sqlite3.Error):  # the commit is safe, and the next one tries again
             if _log(self.path).stat().st_size > LOG_BYTES:
                 self.checkpoint()
@@ -119,22 +120,22 @@ class LockedFile(File):
     def check(self) -> None:
         if not self.total_changes or all(_inode(path) == it for path, it in self._inodes.items()):
             return
-        log, kept = _log(self.path), ""
+        log = _log(self.path)
         if _inode(self.path) == self._inodes[self.path]:
             raise DatabaseGone(f"{log} was moved or deleted while in use, so the work stopped")
         if self._copier and (inode := _inode(log)) and inode == self._inodes[log]:
-            if self._copied == self._version():
+            if self._copied_version == self._version():
                 log.unlink()
-            kept = _set_aside_logs(self.path)
+            self._set_aside = _set_aside_logs(self.path)
         raise DatabaseGone(
-            f"{self.path} was moved or deleted while in use, so the work stopped.{kept}"
+            f"{self.path} was moved or deleted while in use, so the work stopped.{self._set_aside}"
         )
 
     def checkpoint(self) -> bool:
         """Holds the write lock meanwhile. A checkpoint beside a write can corrupt the file in
         SQLite before 3.51.3: see "The WAL-Reset Bug" at sqlite.org/wal.html.
         """
-        if self._copier is None or self._copied == self._version():
+        if self._copier is None or self._copied == self._committed:
             return True
         try:
             sqlite3.Cursor(self).execute("BEGIN IMMEDIATE")  # without waiting
@@ -145,7 +146,7 @@ class LockedFile(File):
         try:
             busy, logged, copied = self._copier.execute("PRAGMA wal_checkpoint").fetchone()
             if whole := not busy and copied == logged:
-                self._copied = self._version()
+                self._copied, self._copied_version = self._committed, self._version()
             return bool(whole)
         finally:
             self.rollback()
