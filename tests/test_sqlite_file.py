@@ -198,7 +198,7 @@ def test_a_dropped_table_is_never_called_a_strangers_file(command, table):
     [
         # 1,000,000 rounds of three players take about 410 MB.
         ("run --rounds 1000000 --player A:99999 --player B:99999 --player C:99999", "about 4"),
-        ("compare pass field --trials 1000000000", "about 64.0 GB"),
+        ("compare pass field --trials 1000000000", "about 76.0 GB"),
     ],
 )
 def test_a_job_that_will_not_fit_is_refused_with_its_size(command, monkeypatch, arguments, size):

@@ -6,7 +6,7 @@ from craps_sql.errors import StorageError
 from craps_sql.store.dialects import dialect_of
 
 # About what one row takes in SQLite, with its index entries.
-ROUND_BYTES, ROLL_BYTES, BET_BYTES, TRIAL_BYTES = 32, 55, 65, 32
+ROUND_BYTES, ROLL_BYTES, BET_BYTES, TRIAL_BYTES = 32, 55, 65, 38
 
 
 def check_room(db: Session, size: float, job: str) -> None:
