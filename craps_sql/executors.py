@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,11 +15,19 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from craps_sql import __version__, cancelling
-from craps_sql.errors import ClusterError, quoted
+from craps_sql.errors import Cancelled, ClusterError, quoted
 from craps_sql.game.study import Batch, play_batch
 
 CONNECT_SECONDS = 10
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
+# Bytecode from another Python can crash whoever unpickles it. So it travels as plain bytes, with
+# this source text to open them, which guards even a worker that joins in the middle of a job.
+_GUARD = """(
+    __import__("pickle").loads(work)()
+    if (theirs := "%d.%d" % __import__("sys").version_info[:2]) == ours
+    else f"has Python {theirs}, but this is {ours}; use the same version on both"
+)"""
 
 T = TypeVar("T")
 
@@ -70,29 +79,41 @@ def dask_workers(address: str) -> Iterator[Workers]:
 
     if not re.fullmatch(r"(\w+://)?\S+:\d+", address):
         raise ClusterError(f"write a scheduler's address as tcp://HOST:PORT, not {quoted(address)}")
+
+    def connect() -> Any:
+        asyncio.run(asyncio.wait_for(greet(), CONNECT_SECONDS))
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+
+    def guarded(job: bytes | None) -> tuple[object, ...]:
+        work = cloudpickle.dumps(partial(_remote_task(__version__), job))
+        return eval, _GUARD, {"work": work, "ours": PYTHON}
+
+    def count_threads() -> int:
+        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        for worker, problem in client.run(*guarded(None)).items():
+            _unless_mismatched(problem, f"worker {worker}")
+        return sum(client.nthreads().values())
+
     try:
-        with ThreadPoolExecutor(1) as apart:  # a notebook has an event loop of its own running
-            apart.submit(asyncio.run, asyncio.wait_for(greet(), CONNECT_SECONDS)).result()
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = cancelling.in_background(connect)
+    except Cancelled:
+        raise
     except Exception as error:  # another kind of server can answer with anything
         raise ClusterError(
             f"cannot reach {where}: {str(error) or 'no scheduler answers'}"
         ) from None
-    task = _remote_task(__version__)
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            for worker, problem in client.run(task, None).items():
-                _unless_mismatched(problem, f"worker {worker}")
-            executor = client.get_executor(pure=False)
-            yield Workers(
-                lambda *job: executor.submit(task, cloudpickle.dumps(partial(play_batch, *job))),
-                sum(client.nthreads().values()),
-            )
-        except TimeoutError:
-            raise ClusterError(f"{where} has no workers") from None
-        except (OSError, CancelledError, distributed.KilledWorker) as error:
-            raise ClusterError(f"lost {where} or its workers: {type(error).__name__}") from None
+    try:
+        executor = client.get_executor(pure=False)
+        yield Workers(
+            lambda *job: executor.submit(*guarded(cloudpickle.dumps(partial(play_batch, *job)))),
+            cancelling.in_background(count_threads),
+        )
+    except TimeoutError:
+        raise ClusterError(f"{where} has no workers") from None
+    except (OSError, CancelledError, distributed.KilledWorker) as error:
+        raise ClusterError(f"lost {where} or its workers: {type(error).__name__}") from None
+    finally:
+        cancelling.in_background(client.close)  # which waits long for a scheduler that has hung
 
 
 def _remote_task(ours: str) -> Callable[[bytes | None], Batch | str | None]:
@@ -108,7 +129,7 @@ def _remote_task(ours: str) -> Callable[[bytes | None], Batch | str | None]:
             return f"has craps-sql {theirs}, but this is {ours}; install the same version on both"
         return pickle.loads(job)() if job else None
 
-    task.__annotations__ = {}  # they name this package, which the scheduler need not have
+    task.__annotations__ = {}  # they name this package, which the worker may not have
     return task
 
 

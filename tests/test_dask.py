@@ -3,13 +3,16 @@
 import os
 import signal
 import socket
+import threading
+import time
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 import pytest
 from helpers import query
 
-from craps_sql import Pace, compare, executors
+from craps_sql import Cancelled, ClusterError, Pace, cancellable, compare, executors
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.xdist_group("dask")
@@ -60,6 +63,42 @@ def test_a_worker_with_another_version_is_named(command, cluster, monkeypatch):
     assert not Path("craps.db").exists()
 
 
+class Fatal:
+    """Stands for another Python's bytecode: whoever unpickles it dies."""
+
+    def __reduce__(self):
+        return os.abort, ()
+
+
+def test_a_worker_on_another_python_is_named_before_it_opens_our_code(
+    command, cluster, client, monkeypatch
+):
+    processes = client.run(os.getpid)
+    with executors.dask_workers(cluster.scheduler_address) as workers:
+        monkeypatch.setattr(executors, "PYTHON", "3.99")
+        monkeypatch.setattr(executors, "_remote_task", lambda _: partial(print, Fatal()))
+        with pytest.raises(ClusterError, match="a worker has Python 3"):  # as if it joined late
+            next(workers.map([()]))
+    line = command("compare", "pass", "--scheduler", cluster.scheduler_address).refusal()
+    assert "worker tcp://127.0.0.1" in line
+    assert "but this is 3.99" in line
+    assert client.run(os.getpid) == processes
+
+
+def test_waiting_for_a_scheduler_or_for_workers_can_be_cancelled():
+    options = {"host": "127.0.0.1", "n_workers": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        distributed.LocalCluster(**options) as empty,
+    ):
+        for address in f"tcp://127.0.0.1:{silent.getsockname()[1]}", empty.scheduler_address:
+            stop, began = threading.Event(), time.monotonic()
+            threading.Timer(0.3, stop.set).start()
+            with pytest.raises(Cancelled), cancellable(stop), executors.dask_workers(address):
+                pass
+            assert time.monotonic() - began < executors.CONNECT_SECONDS / 2
+
+
 def test_a_strategys_fault_comes_back_as_one_line(command, cluster):
     Path("bad.toml").write_text('[[rule]]\nbet = "field"\namount = "1 / point"')
     said = command("compare", "bad.toml", "--trials=2", "--scheduler", cluster.scheduler_address)
@@ -101,6 +140,6 @@ def test_only_a_few_batches_are_in_flight():
         (future := Future()).set_result(number)
         return future
 
-    batches = executors.Workers(submit, 2, is_local=False).map((n,) for n in range(100))
+    batches = executors.Workers(submit, 2).map((n,) for n in range(100))
     assert max(len(submitted) - done for done in batches) <= 6
     assert submitted == list(range(100))

@@ -1,6 +1,7 @@
 """Pictures: where they may go, what they say, and that cutting data down does not distort it."""
 
 import os
+import signal
 import subprocess
 import sys
 from math import comb
@@ -15,6 +16,8 @@ from matplotlib.figure import Figure
 from craps_sql import InvalidInput, connect, create_simulation, report_details, run_simulation
 from craps_sql.analysis.distribution import Distribution, Outcomes
 from craps_sql.analysis.shapes import Series, bins, ceiling
+from craps_sql.cli.canvas import canvas
+from craps_sql.cli.jobs import on_interrupt
 from craps_sql.cli.plots import check_target, draw_comparison
 from craps_sql.game.state import Ending
 
@@ -100,6 +103,45 @@ def test_checking_a_target_loads_neither_matplotlib_nor_scipy():
 plots.check_target("run.png")
 sys.exit("matplotlib" in sys.modules or "scipy" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def draw_blank(name):
+    with canvas(Path(name), (1, 1), "Title", []):
+        pass
+
+
+def test_a_failed_write_leaves_the_old_picture_and_nothing_else(monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    Path("old.svg").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    for name in "old.svg", "new.svg":
+        with pytest.raises(InvalidInput, match="No space left"):
+            draw_blank(name)
+    assert (os.listdir(), Path("old.svg").read_text()) == (["old.svg"], "old")  # noqa: PTH208
+
+
+def test_a_signal_waits_until_the_picture_is_in_place(monkeypatch):
+    seen = []
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGTERM))
+    with on_interrupt(lambda: seen.extend(Path().iterdir())):
+        draw_blank("new.svg")
+    assert seen == [Path("new.svg")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
+def test_a_picture_keeps_its_link_and_its_mode():
+    real, link, plain = Path("real.svg"), Path("link.svg"), Path("plain")
+    link.symlink_to(real)
+    plain.touch()
+    draw_blank(link)
+    assert real.stat().st_mode == plain.stat().st_mode
+    real.write_text("old")
+    real.chmod(0o640)
+    draw_blank(link)
+    assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
+    assert texts_in(real) == ["Title"]
 
 
 def test_a_failed_write_is_one_clear_error():

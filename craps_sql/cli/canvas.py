@@ -1,7 +1,12 @@
 """A Matplotlib figure that needs no display, shows text as typed and saves itself."""
 
+import errno
 import io
 import logging
+import os
+import secrets
+import signal
+import stat
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,9 +56,60 @@ def canvas(
         yield figure
         figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
     try:
-        path.write_bytes(picture.getvalue())
+        _write_whole(path, picture.getvalue())
     except OSError as error:
         raise cannot_write(path, error.strerror) from None
+
+
+def _write_whole(path: Path, picture: bytes) -> None:
+    """Fills a new file and then renames it, so that a failure leaves an old picture as it was."""
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    if old and not stat.S_ISREG(old.st_mode):  # a pipe or a device must not be replaced
+        path.write_bytes(picture)
+        return
+    if old and not os.access(path, os.W_OK):  # which a rename would not notice
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    path = path.resolve()  # a link stays a link
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    with _signals_held():
+        try:
+            with draft.open("xb") as file:
+                if old:
+                    for owner in (-1, old.st_gid), (old.st_uid, -1):
+                        with suppress(OSError, AttributeError):  # not allowed, or Windows
+                            os.chown(draft, *owner)
+                    with suppress(OSError):  # some disks have no modes
+                        draft.chmod(stat.S_IMODE(old.st_mode))
+                file.write(picture)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """Puts off Ctrl-C and its like, which may end the process with no clearing up."""
+    held: list[int] = []
+    before = {}
+    with suppress(ValueError):  # only the main thread may
+        for each in signal.Signals:
+            if (
+                each.name[3:] in ("INT", "TERM", "HUP", "BREAK")
+                and signal.getsignal(each) is not None
+            ):
+                before[each] = signal.signal(each, lambda number, _: held.append(number))
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+        for number in held:
+            signal.raise_signal(number)
 
 
 def cannot_write(file: object, reason: str | None) -> InvalidInput:
