@@ -50,7 +50,8 @@ def check_target(file: File) -> Path:
             raise cannot_write(file, "its folder does not exist")
         if path.is_dir():
             raise cannot_write(file, "it is a folder")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
+        places = [path] * path.exists() + [path.resolve().parent] * (not path.is_char_device())
+        if not all(os.access(place, os.W_OK) for place in places):
             raise cannot_write(file, "permission denied")
     except OSError as error:
         raise cannot_write(file, error.strerror) from None

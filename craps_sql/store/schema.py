@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,7 +72,8 @@ def upgrade(connection: Connection, found: Schema) -> None:
 
 
 def replace_dropped_tables(connection: Connection, missing: set[str]) -> None:
-    with dialect_of(connection).migrating(connection):
+    quiet = warnings.catch_warnings(action="ignore")  # that PostgreSQL stores computed columns
+    with dialect_of(connection).migrating(connection), quiet:
         Base.metadata.create_all(connection)
     for name in sorted(missing):
         logging.getLogger("craps_sql").warning(
