@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from craps_sql import executors, limits
@@ -13,14 +14,15 @@ from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.summary import ComparisonResult, Summariser
 from craps_sql.errors import CrapsError, InvalidInput, NotFound, plural, quoted, suggestion
 from craps_sql.game.money import show
-from craps_sql.game.players import PlayerSpec, StrategyLike
-from craps_sql.game.rules import from_json
+from craps_sql.game.players import PlayerSpec, StrategyLike, sit_down
 from craps_sql.game.setup import DiceSource, Setup
 from craps_sql.game.study import Study, play_batch, prepare_study
-from craps_sql.models import Comparison, Trial
+from craps_sql.game.tomlfile import located
+from craps_sql.models import ComparedStrategy, Comparison, Trial
 from craps_sql.pace import Pace, Progress
 from craps_sql.runs import RunResult, start_run
-from craps_sql.store import catalog, encoding, space
+from craps_sql.store import catalog, encoding, house, space
+from craps_sql.store.damage import DamagedRow, damaged, place_of
 from craps_sql.store.trials import new_comparison, save_trials
 
 DEFAULT_TRIALS = 100_000
@@ -124,31 +126,55 @@ def expand(
     comparison = catalog.find(db, Comparison, comparison_id)
     comparison_id = comparison.comparison_id
     trial_no = limits.whole_number(trial_no, "the trial", comparison.trials_played)
-    names = [row.strategy_name for row in comparison.strategies]
-    if strategy is not None and strategy not in names:
-        raise NotFound(
-            f"no strategy {quoted(strategy)} was compared; {suggestion(strategy, names)}"
-        )
-    with catalog.decoding(f"comparison {comparison_id}"):
-        rules, stops = from_json(comparison.rules), encoding.load_stops(comparison.stop_rules)
-    players, numbers, bankroll, unit = [], [], comparison.bankroll_cents, comparison.unit_cents
-    for row in comparison.strategies:
-        if strategy in (None, name := row.strategy_name):
-            name += f" #{row.strategy_no}" if names.count(name) > 1 else ""
-            players.append(PlayerSpec(name, bankroll, encoding.stored_strategy(row), unit, stops))
-            numbers.append(row.strategy_no)
-    stored = [db.get(Trial, (comparison_id, trial_no, number)) for number in numbers]
+    players, stored = _contestants(db, comparison, trial_no, strategy)
+    rules = house.layout_of(comparison).rules
     _check_unchanged(Study(rules, tuple(players), comparison.seed), trial_no, stored)
     dice = DiceSource("pcg64", comparison.seed, trial_no)
     name = f"trial {trial_no} of comparison {comparison_id}"
     return start_run(db, Setup(rules, dice, name, players), pace)
 
 
-def _check_unchanged(study: Study, trial_no: int, stored: list[Trial | None]) -> None:
+def _contestants(
+    db: Session, comparison: Comparison, trial_no: int, strategy: str | None
+) -> tuple[list[PlayerSpec], list[Trial]]:
+    """Each as a player, and its row for this trial."""
+    mine = {"comparison_id": comparison.comparison_id}
+    compared = select(ComparedStrategy).filter_by(**mine).order_by(ComparedStrategy.strategy_no)
+    strategies = {row.strategy_no: row for row in catalog.all_rows(db, compared)}
+    played = select(Trial).filter_by(**mine, trial_no=trial_no)
+    trials = {row.strategy_no: row for row in catalog.all_rows(db, played)}
+    names = [row.strategy_name for row in strategies.values()]
+    # Numbers run from 1, and a strategy that is named has no need of the others.
+    if strategy not in names and (lost := {1, *trials} - strategies.keys()):
+        raise DamagedRow(
+            f"comparison {comparison.comparison_id} has no strategies row"
+            f" with strategy_no {min(lost)}"
+        )
+    if strategy is not None and strategy not in names:
+        raise NotFound(
+            f"no strategy {quoted(strategy)} was compared; {suggestion(str(strategy), names)}"
+        )
+    layout, stops = house.layout_of(comparison), encoding.load_stops(comparison)
+    players, stored, bankroll, unit = [], [], comparison.bankroll_cents, comparison.unit_cents
+    for number, row in strategies.items():
+        if strategy in (None, name := row.strategy_name):
+            name += f" #{number}" if names.count(name) > 1 else ""
+            players.append(PlayerSpec(name, bankroll, encoding.stored_strategy(row), unit, stops))
+            with located(f"{place_of(row)}: strategy_text"):
+                sit_down(players[-1], 0, layout)
+            if number not in trials:
+                raise NotFound(
+                    f"a row of trial {trial_no} has been deleted from the trials table:"
+                    f" that with strategy_no {number}"
+                )
+            stored.append(trials[number])
+    if not players[0].stops_in_time:
+        raise damaged(comparison, "stop_rules has no limit on rolls, rounds or shooters")
+    return players, stored
+
+
+def _check_unchanged(study: Study, trial_no: int, rows: list[Trial]) -> None:
     """An edited row, or one from a release with other stop rules, may tell of another night."""
-    rows = [row for row in stored if row is not None]
-    if len(rows) < len(stored):
-        raise NotFound(f"a row of trial {trial_no} has been deleted from the trials table")
     compiled = sum(row.rolls for row in rows) > WORTH_COMPILING
     now = play_batch(study, compiled, trial_no, 1).results[:, 0]
     for spec, row, trial in zip(study.players, rows, now, strict=True):

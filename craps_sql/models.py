@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     CheckConstraint,
     Computed,
     DateTime,
@@ -29,15 +32,36 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from craps_sql.game.money import to_dollars
 
+RESULTS = (None, "win", "lose", "push", "taken down", "changed")  # in the order of Result
+ENDINGS = (None, "limit", "stop loss", "goal", "left", "ruin", "stuck")  # in the order of Ending
+
 
 class UtcTime(TypeDecorator[datetime]):
-    """SQLite keeps no time zone, so this puts it back."""
+    """SQLite keeps no time zone, so this puts it back. What is no date at all reads as None."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
 
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any]:
+        return _in_utc
+
+
+def _in_utc(value: object) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        time = datetime.fromisoformat(value) if isinstance(value, str) else value
+        if isinstance(time, datetime):
+            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    return None
+
+
+class Flag(TypeDecorator[bool]):
+    """Leaves all but 0 and 1 as they are, where `Boolean` would read the text 'no' as true."""
+
+    impl = Boolean
+    cache_ok = True
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any]:
+        return lambda value: bool(value) if value in (0, 1) else value
 
 
 Key = Annotated[int, mapped_column(primary_key=True)]
@@ -60,6 +84,7 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         int: BigInteger().with_variant(Integer, "sqlite"),
+        bool: Flag,
         str: Text,
         Decimal: Numeric(18, 2),
     }

@@ -1,7 +1,7 @@
 """Stored runs: strategies play, a batch of rolls at a time, and every batch is saved whole."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -10,22 +10,24 @@ from sqlalchemy.orm import Session
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput
-from craps_sql.game import money
+from craps_sql.game import money, tomlfile
 from craps_sql.game.dice import Recording
 from craps_sql.game.kernel import pack, packed, runner
 from craps_sql.game.play import play
-from craps_sql.game.players import Entrant, PlayerSpec, check_fault, plan_for
+from craps_sql.game.players import PlayersLike, PlayerSpec, check_fault, plan_for
 from craps_sql.game.setup import (
     DiceSource,
     Setup,
     prepare_run,
 )
 from craps_sql.game.state import NEVER, SLOTS, WORD_BITS, Stops, Table
+from craps_sql.game.strategy.function import StrategyFunction
 from craps_sql.game.strategy.notes import Refused, notes_on
 from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.models import Player, Simulation
 from craps_sql.pace import Pace, Progress
-from craps_sql.store import catalog, creating, encoding, space, supplied
+from craps_sql.store import catalog, creating, encoding, house, space, supplied
+from craps_sql.store.damage import damaged, place_of
 from craps_sql.store.saving import save
 from craps_sql.store.sitting import Sitting, lock
 
@@ -63,7 +65,7 @@ class RunResult:
 
 def run_simulation(
     db: Session,
-    players: Iterable[Entrant | str] | None = None,
+    players: PlayersLike | None = None,
     *,
     dice_from: int | None = None,
     pace: Pace | None = None,
@@ -82,10 +84,12 @@ def stored_dice(db: Session, simulation_id: int) -> Setup:
     simulation = catalog.find(db, Simulation, simulation_id)
     if not simulation.rolls_played:
         raise InvalidInput(f"simulation {simulation_id} has no rolls")
+    dice = supplied.dice_of(db, simulation)
     source = DiceSource(simulation.rng, simulation.seed, simulation.trial_no)
     if simulation.seed is None:
-        source = DiceSource(recording=Recording(supplied.dice_of(db, simulation).rolls(0, NEVER)))
-    return Setup(catalog.layout_of(simulation).rules, source, rolls=simulation.rolls_played)
+        source = DiceSource(recording=Recording(dice.rolls(0, NEVER)))
+    layout = house.layout_of(simulation)
+    return Setup(layout.rules, source, rolls=encoding.load_table(simulation, layout).rolls)
 
 
 def start_run(db: Session, setup: Setup, pace: Pace | None = None) -> RunResult:
@@ -109,7 +113,8 @@ def resume(
 def _resumed(db: Session, simulation_id: int, rounds: int | None, pace: Pace) -> "_Run":
     lock(db, simulation_id)
     simulation = catalog.find(db, Simulation, simulation_id)
-    specs = [_stored_spec(player) for player in catalog.players_of(db, simulation_id)]
+    players = _players(db, simulation_id)
+    specs = [_stored_spec(player) for player in players]
     if not any(spec.strategy for spec in specs):
         raise InvalidInput(
             f"simulation {simulation_id} was played by hand: no player has a strategy"
@@ -118,15 +123,31 @@ def _resumed(db: Session, simulation_id: int, rounds: int | None, pace: Pace) ->
         more = limits.whole_number(rounds, "rounds", limits.ROUNDS)
         simulation.planned_rounds, simulation.planned_rolls = simulation.rounds_played + more, None
         db.flush()
+    elif simulation.rng and not (simulation.planned_rounds or simulation.planned_rolls):
+        for player, spec in zip(players, specs, strict=True):
+            if not player.ending and not spec.stops_in_time:
+                raise damaged(
+                    simulation,
+                    f"planned_rounds is NULL and {spec.name} has no limit; say how many rounds",
+                )
     return _Run(db, simulation, specs, pace)
 
 
-def _stored_spec(player: Player) -> PlayerSpec:
-    spec = PlayerSpec(player.player_name, player.starting_bankroll_cents)
+def _players(db: Session, simulation_id: int) -> list[Player]:
+    if not (players := catalog.players_of(db, simulation_id)):
+        raise InvalidInput(f"simulation {simulation_id} has no rows in players")
+    return players
+
+
+def _stored_spec(player: Player, function: StrategyFunction | None = None) -> PlayerSpec:
+    name, start = player.player_name, player.starting_bankroll_cents
+    stops = encoding.load_stops(player)
     if player.strategy_name is None:
-        return spec
-    strategy = encoding.stored_strategy(player)
-    return replace(spec, strategy=strategy, unit=player.unit_cents or 0)
+        return PlayerSpec(name, start, stops=stops)
+    if player.unit_cents is None:
+        raise damaged(player, "it has a strategy_name, but no unit_cents")
+    strategy = encoding.stored_strategy(player) if function is None else function
+    return PlayerSpec(name, start, strategy, player.unit_cents, stops)
 
 
 class _Run:
@@ -135,6 +156,12 @@ class _Run:
     ) -> None:
         self.db, self.specs, self.pace = db, specs, pace
         self.simulation_id = simulation.simulation_id
+        # All else about a player is read from the row, which a client may change between batches.
+        self.functions = {
+            player.player_id: spec.strategy
+            for player, spec in zip(_players(db, self.simulation_id), specs, strict=True)
+            if callable(spec.strategy)
+        }
         self.out_of_dice = False
         self.seed, self.rng = simulation.seed, simulation.rng
         self.last_round = simulation.planned_rounds or NEVER
@@ -185,16 +212,14 @@ class _Run:
 
     def _sit_down(self, sitting: Sitting) -> None:
         """Gives a freshly loaded sitting its strategies, in the form that the kernel takes."""
-        players = catalog.players_of(self.db, self.simulation_id)
-        self.specs = [*self.specs, *map(_stored_spec, players[len(self.specs) :])]
+        players = _players(self.db, self.simulation_id)
+        self.specs = [_stored_spec(each, self.functions.get(each.player_id)) for each in players]
         plans = []
         for spec, seat, player in zip(self.specs, sitting.seats, players, strict=True):
-            plans.append(plan_for(spec, seat, sitting.layout))
-            if player.strategy_state:
-                with catalog.decoding(f"the strategy_state of player {player.player_id}"):
-                    encoding.load_strategy_state(
-                        player.strategy_state, sitting.layout, seat, plans[-1]
-                    )
+            with tomlfile.located(f"{place_of(player)}: strategy_text"):
+                plans.append(plan_for(spec, seat, sitting.layout))
+            if player.strategy_state is not None:
+                encoding.load_strategy_state(player, sitting.layout, seat, plans[-1])
         compiled = self.pace.compiled
         if compiled is None:
             compiled = self.likely_rounds * sum(plan.rules for plan in plans) > WORTH_COMPILING

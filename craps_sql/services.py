@@ -18,8 +18,10 @@ from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice, labe
 from craps_sql.game.state import Refusal, Seat
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
 from craps_sql.store import catalog, creating, encoding
+from craps_sql.store.failures import constraints_explained
+from craps_sql.store.history import missing_round
 from craps_sql.store.saving import all_or_nothing, save
-from craps_sql.store.sitting import Sitting, lock, new_write_token
+from craps_sql.store.sitting import Sitting, lock
 
 _ROLLS_PER_SAVE = 16
 
@@ -35,7 +37,8 @@ def create_simulation(
 ) -> Simulation:
     """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
     setup = Setup(load_rules(rules), choose_dice(dice, seed, rng), label(name))
-    return creating.new_simulation(db, setup)
+    with _adding(db):
+        return creating.new_simulation(db, setup)
 
 
 def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amount) -> Player:
@@ -46,9 +49,9 @@ def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amoun
     lock(db, simulation.simulation_id)
     seated = catalog.players_of(db, simulation.simulation_id)
     check_names([*(player.player_name for player in seated), spec.name])
-    simulation.write_token = new_write_token()  # anyone who has the table loaded must reload
     db.expire(simulation, ["players"])
-    return creating.new_player(db, simulation.simulation_id, spec)
+    with _adding(db):
+        return creating.new_player(db, simulation.simulation_id, spec)
 
 
 def place_bet(
@@ -107,7 +110,9 @@ def resolve_game(db: Session, shooter_id: int) -> Round:
             last = select(Round).filter_by(
                 simulation_id=sitting.simulation_id, round_no=table.rounds
             )
-            return db.scalars(last.execution_options(populate_existing=True)).one()
+            if not (decided := catalog.all_rows(db, last)):
+                raise missing_round(sitting.simulation_id, table.rounds)
+            return decided[0]
         for roll in _rest_of_round(sitting):
             if len(sitting.ledger.rolls()) == _ROLLS_PER_SAVE:
                 save(db, sitting)
@@ -117,18 +122,27 @@ def resolve_game(db: Session, shooter_id: int) -> Round:
 
 
 @contextmanager
+def _adding(db: Session) -> Iterator[None]:
+    """A row that the database refuses must not cost the caller the whole transaction."""
+    db.flush()
+    with constraints_explained(db), db.begin_nested():
+        yield
+
+
+@contextmanager
 def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Sitting, Seat]]:
     """The player's table, locked. The session keeps it for the next call, unless this one fails."""
+    player_id = catalog.as_id(player_id, "player")
     last: Sitting | None = db.info.pop("craps_sql.sitting", None)
     if last is None or player_id not in last.player_ids:
         simulation_id = catalog.find(db, Player, player_id).simulation_id
     else:
         simulation_id = last.simulation_id
     sitting = lock(db, simulation_id, last)
-    if player_id not in sitting.player_ids:  # a rollback has undone the player
+    if player_id not in sitting.player_ids:  # the player has been rolled back, deleted or moved
         sitting = lock(db, catalog.find(db, Player, player_id).simulation_id)
     _make_room(sitting, rolls)
-    with all_or_nothing(db):
+    with constraints_explained(db), all_or_nothing(db):
         yield sitting, sitting.seats[sitting.player_ids.index(player_id)]
     db.info["craps_sql.sitting"] = sitting
 
@@ -140,6 +154,7 @@ def _make_room(sitting: Sitting, rolls: int) -> None:
 
 @contextmanager
 def _open_bet(db: Session, bet_id: int) -> Iterator[tuple[Sitting, Seat, int]]:
+    bet_id = catalog.as_id(bet_id, "bet")
     with _seated(db, catalog.find(db, Bet, bet_id).player_id) as (sitting, seat):
         if bet_id not in (open_ids := sitting.bet_ids.tolist()):
             result = catalog.find(db, Bet, bet_id).bet_result

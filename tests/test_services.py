@@ -1,8 +1,11 @@
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from threading import Timer
 
 import pytest
 from helpers import faces, query, rows_of
+from sqlalchemy import text
 
 from craps_sql import (
     BetRefused,
@@ -241,3 +244,57 @@ def test_a_roll_is_stamped_in_utc(db):
     stamp = roll_dice(db, seat(db, 7).player_id).roll_timestamp
     assert stamp.utcoffset() == timedelta(0)
     assert abs(datetime.now(UTC) - stamp) < timedelta(minutes=10)
+
+
+@pytest.mark.parametrize("by_a_client", [False, True])
+@pytest.mark.parametrize(
+    ("statement", "bankroll"),
+    [
+        ("UPDATE players SET bankroll_cents = 50000", 520),
+        ("UPDATE bets SET bet_amount_cents = 2500", 140),
+        ("DELETE FROM bets", 90),
+    ],
+)
+def test_an_edit_between_two_calls_is_honoured(db, target, statement, bankroll, by_a_client):
+    mary = seat(db, 7)
+    place_bet(db, mary.player_id, "pass line", 10)
+    if by_a_client:
+        db.commit()
+    with connect(target) if by_a_client else nullcontext(db) as editor:
+        editor.execute(text(statement))
+    roll_dice(db, mary.player_id)
+    assert mary.bankroll == bankroll
+
+
+def test_a_bankroll_set_on_the_object_is_honoured(db):
+    mary = seat(db, 7)
+    player_id = mary.player_id
+    place_bet(db, player_id, "pass line", 10)
+    mary.bankroll_cents = 50000
+    roll_dice(db, player_id)
+    assert mary.bankroll == 520
+
+
+def test_a_service_waits_for_an_edit_that_is_not_yet_committed(postgres_url):
+    with connect(postgres_url) as db, connect(postgres_url) as client:
+        mary = seat(db, 7)
+        place_bet(db, player_id := mary.player_id, "pass line", 10)
+        db.commit()
+        client.execute(text("UPDATE players SET bankroll_cents = 50000"))
+        (later := Timer(0.1, client.commit)).start()
+        roll_dice(db, player_id)
+        later.join()
+        assert mary.bankroll == 520
+
+
+def test_a_table_that_nobody_has_edited_is_not_loaded_again(db, monkeypatch):
+    mary = seat(db, 4, 5, 2, 4, 7, rules="casino").player_id
+    place_bet(db, mary, "small", 1)
+    monkeypatch.delattr("craps_sql.store.sitting._load")
+    place_bet(db, mary, "pass line", 5)
+    place_bet(db, mary, "buy 4", 20, working=True)
+    roll_dice(db, mary)
+    place_bet(db, mary, "come", 5)
+    db.commit()
+    resolve_game(db, mary)
+    assert roll_dice(db, mary).total == 7

@@ -1,8 +1,7 @@
 import random
-import sqlite3
 
 import pytest
-from helpers import faces, query
+from helpers import faces, query, sql
 
 from craps_sql import Pace, run_simulation, verify
 from craps_sql.store import history
@@ -83,18 +82,19 @@ def test_any_change_to_a_bets_outcome_is_found_across_stretches(memory, monkeypa
 
 
 @pytest.mark.parametrize(
-    "statement",
+    ("statement", "named"),
     [
-        "UPDATE simulations SET rules = '{}'",
-        "UPDATE simulations SET table_state = '[]'",
-        "UPDATE simulations SET rng = 'os.system', seed = 1",
-        "UPDATE bets SET net_cents = 'x'",
-        "UPDATE bets SET bet_amount_cents = 10.5",
+        ("UPDATE simulations SET rules = '{}'", "simulations row 1: rules"),
+        ("UPDATE simulations SET table_state = '[]'", "simulations row 1: table_state"),
+        ("UPDATE simulations SET rng = 'os.system', seed = 1", "simulations row 1: rng"),
+        ("UPDATE bets SET net_cents = 'x'", "bets row 1: net_cents"),
+        ("UPDATE bets SET bet_amount_cents = 10.5", "bets row 1: bet_amount_cents"),
     ],
 )
-def test_a_damaged_database_gets_a_message(command, statement):
-    command("run")
-    with sqlite3.connect("craps.db") as raw:
-        raw.execute(statement)
-    raw.close()
-    assert command("verify").refusal()
+def test_a_damaged_database_gets_a_message(command, statement, named):
+    command("run", "--rounds", 3)
+    sql("craps.db", statement)
+    said = command("verify")
+    (line,) = (said.out + said.err).splitlines()
+    assert said.status == 1
+    assert named in line

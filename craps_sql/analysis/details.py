@@ -118,14 +118,13 @@ def report_details(
     with catalog.reading(db, simulation_id) as simulation:
         players = catalog.players_of(db, simulation.simulation_id)
         history = History(db, simulation, [player.player_id for player in players])
-        last = max(game_counts(simulation, games), default=history.last_round())
+        last = max(game_counts(simulation, games) or [history.last_round()])
         rolls = RollTally(history.layout)
         purses = {player: MoneyTally(player.starting_bankroll_cents, last) for player in players}
-        with catalog.decoding(f"a row of simulation {simulation.simulation_id}"):
-            for roll_ids, throws, decisions in scan(history, last):
-                rolls.add(roll_ids, throws)
-                for player, purse in purses.items():
-                    purse.add(decisions.compress(decisions["player_id"] == player.player_id))
+        for roll_ids, throws, decisions in scan(history, last):
+            rolls.add(roll_ids, throws)
+            for player, purse in purses.items():
+                purse.add(decisions.compress(decisions["player_id"] == player.player_id))
         return _details(history, rolls, [_player(*each) for each in purses.items()])
 
 
@@ -197,7 +196,10 @@ def _longest_hand(history: History, rolls: RollTally) -> Hand | None:
     hand = rolls.hands.longest
     if not hand.length:
         return None
-    shooter = catalog.find(history.db, DiceRoll, hand.first_roll_id).shooter.player_name
+    shooter_id = catalog.find(history.db, DiceRoll, hand.first_roll_id).shooter_id
+    if shooter_id not in history.player_ids:
+        raise history.stranger("dice_rolls", hand.first_roll_id, "shooter_id", shooter_id)
+    shooter = catalog.find(history.db, Player, shooter_id).player_name
     chance = chance_of_hand(history.layout, hand.length)
     return Hand(hand.length, shooter, hand.first_round, hand != rolls.hands.current, chance)
 

@@ -74,7 +74,8 @@ def replay(
         history = History(db, simulation, [each.player_id for each in players])
         end = history.last_round()
         first = limits.whole_number(first, "the first round", max(end, 1))
-        if last is not None and limits.whole_number(last, "the last round", limits.ROUNDS) < first:
+        last = None if last is None else limits.whole_number(last, "the last round", limits.ROUNDS)
+        if last is not None and last < first:
             raise InvalidInput(f"the last round, {last}, comes before the first, {first}")
         only = None if player is None else seat_of(player, [each.player_name for each in players])
         teller = _Teller(history, players, only)
@@ -145,7 +146,8 @@ class _Teller:
         for (seat, slot), row in sorted(self.up.items()):
             outcome = self.layout.outcome(self.layout.book.spots[slot].state, throw)
             off = outcome.result != Result.OPEN and engine.is_off(row.mode, point)
-            if (row.settled_round, row.settled_roll) == now and row.result <= Result.PUSH:
+            decided = Result.WIN <= row.result <= Result.PUSH
+            if decided and (row.settled_round, row.settled_roll) == now:
                 self._remove(seat, slot)
                 self._say(
                     "returned" if off else str(encoding.RESULTS[row.result]), row, slot, row.net

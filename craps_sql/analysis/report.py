@@ -15,7 +15,7 @@ from craps_sql.game.layout import Layout
 from craps_sql.game.rules import BOX_NUMBERS
 from craps_sql.game.state import Event
 from craps_sql.models import Simulation
-from craps_sql.store import catalog
+from craps_sql.store import catalog, house
 
 # A common class handout's figures, which are not the true ones.
 HANDOUT = tuple(Fraction(thousandths, 1000) for thousandths in (223, 112, 497, 503))
@@ -70,7 +70,7 @@ def probability_report(
 ) -> ProbabilityReport:
     """A report on all the finished games, or one on the first N for each N in `games`."""
     with catalog.reading(db, simulation_id) as simulation:
-        layout, stored = catalog.layout_of(simulation), simulation.rounds_played
+        layout, stored = house.layout_of(simulation), simulation.rounds_played
         chances = _actual(layout, actual)
         sizes = game_counts(simulation, games)
         reports, counts, counted = {}, [0, 0, 0, 0], 0

@@ -18,7 +18,8 @@ from craps_sql.game.state import SLOTS, Refusal, Result, Seat, Table, new_seat
 from craps_sql.models import Simulation
 from craps_sql.store import catalog, encoding, supplied
 from craps_sql.store.columns import Numbers
-from craps_sql.store.history import DamagedRow, History, Stretch
+from craps_sql.store.damage import DamagedRow
+from craps_sql.store.history import History, Stretch
 
 WORTH_COMPILING = 20_000  # rows: about what plain Python checks while Numba loads
 _SETTLEMENT = ("slot", "state", "result", "net", "settled_round", "settled_roll")
@@ -95,8 +96,10 @@ class _Audit:
     def _check(self, stretch: Stretch, dealt: dice.Rolls) -> None:
         self._check_dice(stretch, dealt)
         rows = int(self.table.rolls) + self.bets_checked + len(stretch.rolls) + len(stretch.bets)
-        if self.redo is redo and (
-            rows > WORTH_COMPILING if self.compiled is None else self.compiled
+        if (
+            self.redo is redo
+            and len(self.seats)
+            and (rows > WORTH_COMPILING if self.compiled is None else self.compiled)
         ):
             self.redo, self.seats = runner(redo, compiled=True), pack(self.seats)
             self.book, self.table = packed(self.book), packed(self.table)
@@ -218,14 +221,11 @@ class _Audit:
                 )
         rounds, rolls = int(self.table.rounds), int(self.table.rolls)
         if (self.simulation.rounds_played, self.simulation.rolls_played) != (rounds, rolls):
-            self._wrong_simulation(
-                f"its counts differ from the {rounds} rounds and {rolls} rolls stored"
-            )
-        with catalog.decoding(f"the table_state of simulation {self.simulation.simulation_id}"):
-            stored = encoding.load_table(self.simulation.table_state)
-            stored.shooter = self.table.shooter  # who shoots next is the players' choice
-            if encoding.dump_table(stored) != encoding.dump_table(self.table):
-                self._wrong_simulation("its table_state is not where the dice leave the table")
+            self._wrong_simulation(f"rounds_played and rolls_played should be {rounds} and {rolls}")
+        stored = encoding.load_table(self.simulation, self.layout)
+        stored.shooter = self.table.shooter  # who shoots next is the players' choice
+        if encoding.dump_table(stored) != encoding.dump_table(self.table):
+            self._wrong_simulation("its table_state is not where the dice leave the table")
 
     def _wrong_simulation(self, how: str) -> NoReturn:
         raise DamagedRow(f"simulations row {self.simulation.simulation_id}: {how}")

@@ -40,23 +40,30 @@ def list_(db: Db = None, json: Json = False) -> None:
 
 
 def _listing(contents: "Contents") -> Iterator[str]:
-    rows = {}
+    rows = []
     for s in contents.simulations:
-        size = plural(s.rounds, "round") + ", unfinished" * s.unfinished
+        size = _size(s.rounds, "round") + ", unfinished" * bool(s.unfinished)
         about = (f"{s.name}: " if s.name else "") + _some(s.players)
-        rows[s.simulation_id] = "simulation", *_origin(s), size, about
+        origin = _origin(s, "?" if s.rng else "supplied")
+        rows.append((str(s.simulation_id), "simulation", *origin, size, about))
     for c in contents.comparisons:
-        size = plural(c.trials, "trial") + ", partial" * c.partial
-        rows[c.comparison_id] = "comparison", *_origin(c), size, _some(c.strategies)
+        size = _size(c.trials, "trial") + ", partial" * bool(c.partial)
+        rows.append(
+            (str(c.comparison_id), "comparison", *_origin(c, "?"), size, _some(c.strategies))
+        )
     if not rows:
         return iter(["Nothing is stored yet."])
     head = "ID", "Kind", "Made (UTC)", "Rules", "Seed", "Size", "About"
-    return output.table([head, *((str(item), *rows[item]) for item in sorted(rows))], "><<<><<")
+    return output.table([head, *sorted(rows, key=lambda row: int(row[0]))], "><<<><<")
 
 
-def _origin(item: "StoredSimulation | StoredComparison") -> tuple[str, str, str]:
-    seed = "supplied" if item.seed is None else str(item.seed)
-    return f"{item.created_at:%Y-%m-%d %H:%M}", item.rules, seed
+def _origin(item: "StoredSimulation | StoredComparison", no_seed: str) -> tuple[str, str, str]:
+    made = f"{item.created_at:%Y-%m-%d %H:%M}" if item.created_at else "?"
+    return made, item.rules or "?", no_seed if item.seed is None else str(item.seed)
+
+
+def _size(count: int | None, noun: str) -> str:
+    return f"? {noun}s" if count is None else plural(count, noun)
 
 
 def _some(names: Sequence[str]) -> str:
@@ -73,14 +80,16 @@ def delete(
 
     Example: craps-sql delete 3 --yes
     """
-    from craps_sql.store import catalog
+    from craps_sql.store import deleting, failures
 
     with jobs.session(db, create=False) as session:
-        kind = type(catalog.find_item(session, item)).__name__.lower()
+        kind = deleting.kind_of(session, item)
     if not yes and not typer.confirm(f"Delete {kind} {item} for good?", err=True):
         raise typer.Abort
     with jobs.session(db, create=False) as session:
-        catalog.delete_stored(session, item)
+        deleting.delete_stored(session, item)
+        with failures.constraints_explained(session):
+            session.commit()  # a user's deferred key is checked only now
     if json:
         return output.say_json({"deleted": item, "kind": kind})
     return output.say([f"Deleted {kind} {item}."])

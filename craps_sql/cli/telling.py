@@ -6,7 +6,7 @@ from craps_sql.analysis.replay import BetEvent, Rolled, RoundStory
 from craps_sql.cli import output
 from craps_sql.cli.output import dollars
 from craps_sql.models import Simulation
-from craps_sql.store.catalog import layout_of
+from craps_sql.store.house import layout_of
 
 _SENTENCES = {
     "bet": "{player} bets {amount} on {bet}",

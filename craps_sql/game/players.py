@@ -1,16 +1,17 @@
 """A player as the caller describes one, checked and seated."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from craps_sql import limits
 from craps_sql.errors import CrapsError, InvalidInput, StrategyError, quoted
 from craps_sql.game import money, tomlfile
 from craps_sql.game.engine import MOST_MONEY
 from craps_sql.game.layout import Layout
-from craps_sql.game.state import Fault, Seat, Stops, new_seat
+from craps_sql.game.state import NEVER, Fault, Seat, Stops, new_seat
 from craps_sql.game.strategy.compiler import compile_strategy
 from craps_sql.game.strategy.function import FunctionPlan, StrategyFunction
 from craps_sql.game.strategy.machine import LARGEST
@@ -31,6 +32,10 @@ class Entrant(NamedTuple):
     win_goal: money.Amount | None = None
 
 
+PlayerLike = Entrant | str | Mapping[str, Any]
+PlayersLike = Iterable[PlayerLike] | PlayerLike
+
+
 @dataclass(frozen=True)
 class PlayerSpec:
     """An entrant, checked, with money in cents. One with no strategy bets through the services."""
@@ -40,6 +45,11 @@ class PlayerSpec:
     strategy: Strategy | StrategyFunction | None = None
     unit: int = 0
     stops: Stops = field(default_factory=Stops)
+
+    @property
+    def stops_in_time(self) -> bool:
+        """Whether there is a limit on rolls, rounds or shooters."""
+        return min(self.stops.rolls, self.stops.rounds, self.stops.shooters) < NEVER
 
     @property
     def strategy_name(self) -> str:
@@ -55,6 +65,44 @@ def parse_entrant(text: str) -> Entrant:
     if len(rest) > 3:  # a Windows path has a colon of its own
         rest = [rest[0], ":".join(rest[1:-1]), rest[-1]]
     return Entrant(name, *rest)
+
+
+def as_entrants(given: Any) -> list[Entrant]:
+    """One player or several. A dict, or a row of a pandas table, has the fields of `Entrant`."""
+    if hasattr(given, "columns") and hasattr(given, "iterrows"):
+        given = [row for _, row in given.astype(object).iterrows()]
+    elif isinstance(given, str | Entrant) or _has_fields(given) or not isinstance(given, Iterable):
+        given = [given]
+    if not (entrants := [_as_entrant(each) for each in given]):
+        raise InvalidInput("a run needs at least one player")
+    return entrants
+
+
+def _has_fields(given: Any) -> bool:
+    """A pandas Series may be a row, or only a list."""
+    if isinstance(given, Mapping) or not hasattr(given, "keys"):
+        return isinstance(given, Mapping)
+    return any(isinstance(key, str) for key in given.keys())  # noqa: SIM118 - it yields values
+
+
+def _as_entrant(given: Any) -> Entrant:
+    if isinstance(given, str):
+        return parse_entrant(given)
+    if hasattr(given, "dropna") and _has_fields(given):  # an empty cell is no stop rule
+        empty = [key for key in ("stop_loss", "win_goal") if key not in given.dropna()]
+        given = given.drop(empty, errors="ignore").to_dict()
+    elif hasattr(given, "_asdict"):
+        given = given._asdict()
+    if isinstance(given, Mapping):
+        if "name" in tomlfile.entries(given, "a player"):
+            with tomlfile.located("a player"):
+                return Entrant(**tomlfile.settings(given, Entrant._fields))
+    elif isinstance(given, Iterable) and 0 < len(values := [*given]) <= len(Entrant._fields):
+        return Entrant(*values)
+    raise InvalidInput(
+        "give each player as Entrant('Mary', 500), 'Mary:500' or"
+        f" {{'name': 'Mary', 'bankroll': 500}}, not {quoted(given)}"
+    )
 
 
 def check_entrant(entrant: Entrant, folder: Path = Path()) -> PlayerSpec:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from craps_sql.game.kinds import ALWAYS, KINDS, POINTS, Kind, plain
 
 BOX_NUMBERS = (4, 5, 6, 8, 9, 10)
 NAMED = ("casino", "crapless", "simplified")
+OPEN_PAY_TABLES = {"fire": range(1, 7), "field": range(2, 13)}  # a house may add these numbers
 
 
 @dataclass(frozen=True)
@@ -75,23 +75,6 @@ class Rules:
 
 
 RulesLike = Rules | str | PathLike[str] | Mapping[str, Any]
-
-
-@lru_cache(maxsize=64)
-def from_json(text: str) -> Rules:
-    def by_number(table: Mapping[str, str]) -> dict[int, Fraction]:
-        return {int(number): _fraction(ratio) for number, ratio in table.items()}
-
-    stored = json.loads(text)
-    stored["points"] = tuple(stored["points"])
-    stored["vig_rate"] = _fraction(stored["vig_rate"])
-    stored["odds"] = by_number(stored["odds"])
-    stored["pays"] = {kind: by_number(table) for kind, table in stored["pays"].items()}
-    return Rules(**stored)
-
-
-def _fraction(text: str) -> Fraction:
-    return Fraction(*map(int, text.split("/")))
 
 
 def load_rules(rules: RulesLike, folder: Path = Path()) -> Rules:
@@ -249,7 +232,7 @@ def _pay_table(bet: str, value: object, old: Mapping[int, Fraction]) -> dict[int
             return dict.fromkeys(old, _price(value))
         if ALWAYS in old:
             raise InvalidInput('this bet has one price, such as "30:1"')
-        numbers = {"fire": range(1, 7), "field": range(2, 13)}.get(bet, old)
+        numbers = OPEN_PAY_TABLES.get(bet, old)
         new = {n: _price(price) for n, price in _by_number(value, "the table", numbers).items()}
         return dict(sorted({**old, **new}.items()))
 

@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from typing import Any
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted, suggestion
 from craps_sql.game import dice, dicefile
 from craps_sql.game.layout import layout_for
 from craps_sql.game.money import Amount
-from craps_sql.game.players import Entrant, PlayerSpec, check_entrant, parse_entrant, sit_down
+from craps_sql.game.players import (
+    Entrant,
+    PlayersLike,
+    PlayerSpec,
+    as_entrants,
+    check_entrant,
+    sit_down,
+)
 from craps_sql.game.rules import Rules, RulesLike, load_rules
 
 DEFAULT_ROUNDS = 100
@@ -44,7 +52,7 @@ class Setup:
 
 
 def prepare_run(
-    players: Iterable[Entrant | str] | None = None,
+    players: PlayersLike | None = None,
     *,
     rounds: int | None = None,
     seed: int | None = None,
@@ -58,7 +66,7 @@ def prepare_run(
     win_goal: Amount | None = None,
     source: Setup | None = None,
 ) -> Setup:
-    """Checks a run's options. A player is an `Entrant`, or text as `--player` takes it."""
+    """Checks a run's options. A player is an `Entrant`, a dict, or text as `--player` takes it."""
     if source is not None and any(each is not None for each in (dice, seed, rng)):
         raise InvalidInput("the dice of another simulation take no seed, generator or file")
     if dice_format is not None:
@@ -94,10 +102,18 @@ def choose_dice(given: DiceLike | None, seed: int | None, rng: str | None) -> Di
     if isinstance(given, str | PathLike):
         given = dicefile.read_dice(given)
     elif not isinstance(given, dice.Recording):
-        given = dice.Recording(dice.encode(given))
+        given = dice.Recording(dice.encode(_rolls(given)))
     if not len(given.codes):
         raise InvalidInput("the supplied dice hold no rolls")
     return DiceSource(recording=given)
+
+
+def _rolls(given: Any) -> Iterable[object]:
+    if hasattr(given, "to_numpy"):  # a pandas table would yield the names of its columns
+        given = given.to_numpy(object).reshape(-1 if given.shape[1:] == (1,) else given.shape)
+    if not isinstance(given, Iterable):
+        raise InvalidInput(f"dice are a file or a list of rolls, not {quoted(given)}")
+    return given
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -119,7 +135,7 @@ def seat_of(name: str, names: Sequence[str]) -> int:
 
 
 def _seat_players(
-    entrants: Iterable[Entrant | str] | None,
+    entrants: PlayersLike | None,
     rules: Rules,
     has_faces: bool,
     stop_loss: Amount | None,
@@ -129,12 +145,8 @@ def _seat_players(
 
     The stop rules are for those who have none of their own.
     """
-    given = [
-        parse_entrant(each) if isinstance(each, str) else Entrant(*each)
-        for each in (
-            [entrants] if isinstance(entrants, str | Entrant) else entrants or DEFAULT_PLAYERS
-        )
-    ]
+    nobody = entrants is None or (isinstance(entrants, list | tuple) and not entrants)
+    given = as_entrants(DEFAULT_PLAYERS if nobody else entrants)
     check_names([limits.name(each.name, "a player's name") for each in given])
     specs = []
     for each in given:

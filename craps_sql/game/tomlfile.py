@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from craps_sql import limits
 from craps_sql.errors import CrapsError, InvalidInput, quoted, suggestion
 
@@ -93,9 +95,9 @@ def choice(value: object, what: str, choices: Collection[str]) -> str:
 
 
 def flag(value: object, what: str) -> bool:
-    if not isinstance(value, bool):
+    if not isinstance(value, bool | np.bool_):
         raise InvalidInput(f"{what} must be true or false, not {quoted(value)}")
-    return value
+    return bool(value)
 
 
 def names_a_file(name: str | os.PathLike[str], folder: Path) -> bool:

@@ -1,32 +1,24 @@
-"""What a database holds: finding, listing and deleting simulations and comparisons."""
+"""What a database holds: finding and listing simulations and comparisons."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
+from numbers import Integral
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, bindparam, delete, func, select, update
+from sqlalchemy import Select, bindparam, case, func, inspect, select
 from sqlalchemy.orm import Session
 
-from craps_sql.errors import NotFound, StorageError, quoted
-from craps_sql.game.layout import Layout, layout_for
-from craps_sql.game.rules import from_json
-from craps_sql.models import (
-    Base,
-    Bet,
-    ComparedStrategy,
-    Comparison,
-    DiceRoll,
-    Player,
-    Round,
-    Simulation,
-    SuppliedDice,
-    Trial,
-)
+from craps_sql.errors import NotFound, quoted
+from craps_sql.models import Base, ComparedStrategy, Comparison, Player, Simulation
+from craps_sql.store import damage
 from craps_sql.store.dialects import dialect_of
 
+IDS = range(-(2**63), 2**63)
+_DATES = datetime(1900, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 Model = TypeVar("Model", bound=Base)
 
 
@@ -37,19 +29,25 @@ def _by_id(model: Any) -> Select[Any]:
     return query.execution_options(populate_existing=True)
 
 
+def as_id(key: object, kind: str) -> int:
+    """A plain `int`, since SQLite would take one of NumPy's for a blob."""
+    if type(key) is int:
+        return key
+    if isinstance(key, bool) or not isinstance(key, Integral):
+        raise NotFound(f"a {kind}'s id is a whole number, not {type(key).__name__} {quoted(key)}")
+    return int(key)
+
+
 def find(db: Session, model: type[Model], key: object) -> Model:
     """The row with this id, as it now stands."""
-    kind = model.__name__.lower()
-    if not hasattr(key, "__index__"):
-        raise NotFound(f"a {kind}'s id is a whole number, not {type(key).__name__} {quoted(key)}")
-    number = key.__index__()
-    row: Model | None = db.scalar(_by_id(model), {"id": number}) if 0 < number < 2**63 else None
+    number = as_id(key, kind := model.__name__.lower())
+    row: Model | None = db.scalar(_by_id(model), {"id": number}) if number in IDS else None
     if row is None:
         other = {"simulation": Comparison, "comparison": Simulation}.get(kind)
-        if other and 0 < number < 2**63 and db.get(other, number):
+        if other and number in IDS and db.get(other, number):
             raise NotFound(f"id {number} is a {other.__name__.lower()}, not a {kind}")
         raise NotFound(f"there is no {kind} with id {number}")
-    return row
+    return damage.checked(row)
 
 
 def find_simulation(db: Session, simulation_id: int | None) -> Simulation:
@@ -69,55 +67,43 @@ def reading(db: Session, simulation_id: int | None) -> Iterator[Simulation]:
         yield find(db, Simulation, simulation_id)
 
 
-@contextmanager
-def decoding(what: str) -> Iterator[None]:
-    """Stored text that someone has edited by hand gets a message, not a traceback."""
-    try:
-        yield
-    except (
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        RecursionError,
-    ) as error:
-        raise StorageError(f"{what} is damaged: {type(error).__name__}: {error}") from None
-
-
-def layout_of(simulation: Simulation) -> Layout:
-    with decoding(f"the rules column of simulation {simulation.simulation_id}"):
-        return layout_for(from_json(simulation.rules), simulation.has_faces)
-
-
 def players_of(db: Session, simulation_id: int) -> list[Player]:
     """In the order of their seats."""
     query = select(Player).filter_by(simulation_id=simulation_id).order_by(Player.player_id)
-    return list(db.scalars(query.execution_options(populate_existing=True)))
+    return all_rows(db, query)
+
+
+def all_rows(db: Session, query: Select[Model]) -> list[Model]:
+    """As they now stand."""
+    return list(
+        map(damage.checked, db.scalars(query.execution_options(populate_existing=True)).all())
+    )
 
 
 @dataclass(frozen=True)
 class StoredSimulation:
+    """Here and in `StoredComparison`, a value that has been damaged is None."""
+
     simulation_id: int
     name: str | None
-    created_at: datetime
-    rules: str
+    created_at: datetime | None
+    rules: str | None
     rng: str | None
     seed: int | None
-    rounds: int
-    rolls: int
-    unfinished: bool
+    rounds: int | None
+    rolls: int | None
+    unfinished: bool | None
     players: list[str]
 
 
 @dataclass(frozen=True)
 class StoredComparison:
     comparison_id: int
-    created_at: datetime
-    rules: str
-    seed: int
-    trials: int
-    partial: bool
+    created_at: datetime | None
+    rules: str | None
+    seed: int | None
+    trials: int | None
+    partial: bool | None
     strategies: list[str]
 
 
@@ -128,61 +114,63 @@ class Contents:
 
 
 def list_stored(db: Session) -> Contents:
-    s, c = Simulation, Comparison
-    simulations: Sequence[Any] = db.execute(
-        select(s.simulation_id, s.name, s.created_at, s.rules_name.label("rules"), s.rng, s.seed)
-        .add_columns(s.rounds_played.label("rounds"), s.rolls_played.label("rolls"), s.unfinished)
-        .order_by(s.simulation_id)
-    ).all()
-    comparisons = db.execute(
-        select(c.comparison_id, c.created_at, c.rules_name.label("rules"), c.seed)
-        .add_columns(c.trials_played.label("trials"), c.partial)
-        .order_by(c.comparison_id)
-    ).all()
-    names: dict[int, list[str]] = {}
-    players = select(Player.simulation_id, Player.player_name).order_by(Player.player_id)
-    compared = select(ComparedStrategy.comparison_id, ComparedStrategy.strategy_name)
-    for query in players, compared.order_by(ComparedStrategy.strategy_no):
-        for item, name in db.execute(query):
-            names.setdefault(item, []).append(name)
+    """Everything, whatever has been done to it. Each damaged value gets a warning."""
+    db.flush()
+    tables = inspect(db.connection()).get_table_names()
+
+    def rows(model: Any, columns: str) -> list[list[Any]]:
+        # With no simulations table there is little to list, and the refusal says what to do.
+        if model is Simulation or model.__tablename__ in tables:
+            return list(_readable(db, model.__table__, columns.split()))
+        _warn(f"The table {model.__tablename__} has been dropped; `craps-sql init` makes it again.")
+        return []
+
+    def names(model: Any, columns: str) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        for item, name in rows(model, columns):
+            found.setdefault(item, []).append("?" if name is None else name)
+        return found
+
+    simulations = rows(
+        Simulation,
+        "simulation_id name created_at rules_name rng seed rounds_played rolls_played unfinished",
+    )
+    comparisons = rows(Comparison, "comparison_id created_at rules_name seed trials_played partial")
+    players = names(Player, "simulation_id player_name")
+    strategies = names(ComparedStrategy, "comparison_id strategy_name")
+    for items, named in (simulations, players), (comparisons, strategies):
+        for row in items:
+            row.append(named.get(row[0], []))
     return Contents(
-        [StoredSimulation(**row._asdict(), players=names.get(row[0], [])) for row in simulations],
-        [
-            StoredComparison(**row._asdict(), strategies=names.get(row[0], []))
-            for row in comparisons
-        ],
+        [StoredSimulation(*row) for row in simulations],
+        [StoredComparison(*row) for row in comparisons],
     )
 
 
-def find_item(db: Session, item_id: int) -> Simulation | Comparison:
-    with suppress(NotFound):
-        return find(db, Simulation, item_id)
-    with suppress(NotFound):
-        return find(db, Comparison, item_id)
-    raise NotFound(f"there is no simulation or comparison with id {item_id}")
+def _readable(db: Session, table: Any, names: list[str]) -> Iterator[list[Any]]:
+    """These columns of every row, with None for what is damaged."""
+    wanted = {name: table.c[name] for name in (*names, *table.primary_key.columns.keys())}
+    if (made := wanted.get("created_at")) is not None:  # PostgreSQL has dates that Python lacks
+        wanted["created_at"] = case((made.between(*_DATES), made)).label("created_at")
+    for row in db.execute(select(*wanted.values()).order_by(*table.primary_key)).mappings():
+        values = []
+        for name in names:
+            if name != "created_at":
+                wrong = damage.fault(table, name, row[name])
+            else:
+                wrong = None if row[name] else "created_at is not a date such as 2027-01-02 15:30"
+            if wrong:
+                _warn(f"{damage.place(table, row)}: {wrong}.")
+            values.append(None if wrong else row[name])
+        yield values
 
 
 def delete_stored(db: Session, item_id: int) -> None:
     """Removes a simulation or a comparison, and every row that belongs to it."""
-    item = find_item(db, item_id)
-    connection = db.connection()
-    dialect_of(connection).skip_key_checks(connection)
-    statements: list[Any]
-    if isinstance(item, Comparison):
-        owned = Trial, ComparedStrategy, Comparison
-        statements = [update(Comparison).filter_by(comparison_id=item_id).values(partial=True)]
-        statements += [delete(model).filter_by(comparison_id=item_id) for model in owned]
-    else:
-        rounds = select(Round.round_id).filter_by(simulation_id=item_id)
-        statements = [
-            update(Simulation).filter_by(simulation_id=item_id).values(write_token=0),  # the lock
-            delete(Bet).where(Bet.round_id.in_(rounds)),
-            delete(DiceRoll).where(DiceRoll.round_id.in_(rounds)),
-            *(
-                delete(model).filter_by(simulation_id=item_id)
-                for model in (Round, Player, SuppliedDice, Simulation)
-            ),
-        ]
-    for statement in statements:
-        connection.execute(statement)
-    db.expunge(item)
+    from craps_sql.store import deleting  # which builds on this module
+
+    deleting.delete_stored(db, item_id)
+
+
+def _warn(message: str) -> None:
+    logging.getLogger("craps_sql").warning(message)

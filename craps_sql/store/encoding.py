@@ -7,17 +7,23 @@ import json
 from dataclasses import fields
 from typing import Any
 
-from craps_sql.errors import StrategyError
+from msgspec.structs import asdict
+
+from craps_sql.errors import StrategyError, quoted
 from craps_sql.game.layout import Layout
 from craps_sql.game.players import PlayerSpec
-from craps_sql.game.state import Ending, Event, Mode, Refusal, Result, Seat, Stops, Table
+from craps_sql.game.refusals import IN_BRIEF
+from craps_sql.game.state import Ending, Event, Mode, Result, Seat, Stops, Table
 from craps_sql.game.strategy.notes import notes_on
 from craps_sql.game.strategy.plan import REASONS, Plan
 from craps_sql.game.strategy.source import Strategy
-from craps_sql.models import ComparedStrategy, Player
+from craps_sql.models import ENDINGS as ENDINGS
+from craps_sql.models import RESULTS as RESULTS
+from craps_sql.models import ComparedStrategy, Comparison, Player, Simulation
+from craps_sql.store import documents
+from craps_sql.store.damage import MOST_ROLLS, damaged, place_of
 
-RESULTS = (None, "win", "lose", "push", "taken down", "changed")  # in the order of Result
-ENDINGS = (None, "limit", "stop loss", "goal", "left", "ruin", "stuck")  # in the order of Ending
+_REASONS = {reason.name.lower(): reason for reason in IN_BRIEF}
 MODES = range(4)
 WORKING = tuple(not mode & Mode.OFF_ON_COME_OUT for mode in MODES)
 CALLED_OFF = tuple(bool(mode & Mode.CALLED_OFF) for mode in MODES)
@@ -38,9 +44,23 @@ def dump_table(table: Table) -> str:
     return json.dumps(state)
 
 
-def load_table(text: str) -> Table:
-    state = json.loads(text)
-    return Table(**{**state, "last_event": Event[state["last_event"].upper()]})
+def load_table(simulation: Simulation, layout: Layout) -> Table:
+    state = documents.read(simulation, "table_state", documents.TableState)
+    if (
+        state.point not in (0, *layout.rules.points)
+        or not state.hand_start <= state.round_start <= state.rolls
+        or bool(state.point) != (state.round_start < state.rolls)
+    ):
+        raise damaged(simulation, "table_state has a point and counts that no dice could give")
+    if (state.rounds, state.rolls) != (simulation.rounds_played, simulation.rolls_played):
+        raise damaged(
+            simulation,
+            f"rounds_played and rolls_played are {simulation.rounds_played} and"
+            f" {simulation.rolls_played}, but table_state has {state.rounds} and {state.rolls}",
+        )
+    values = asdict(state)
+    values["last_event"] = Event[state.last_event.upper()]
+    return Table(**values)
 
 
 def dump_stops(stops: Stops) -> str:
@@ -50,10 +70,8 @@ def dump_stops(stops: Stops) -> str:
     )
 
 
-def load_stops(text: str) -> Stops:
-    stored = json.loads(text)
-    ruin = bool(stored.pop("ruin", False))
-    return Stops(**{name: int(value) for name, value in stored.items()}, ruin=ruin)
+def load_stops(row: Player | Comparison) -> Stops:
+    return Stops(**asdict(documents.read(row, "stop_rules", documents.StopRules)))
 
 
 def strategy_columns(spec: PlayerSpec) -> dict[str, str | None]:
@@ -67,7 +85,10 @@ def strategy_columns(spec: PlayerSpec) -> dict[str, str | None]:
 
 def stored_strategy(row: Player | ComparedStrategy) -> Strategy:
     if row.strategy_name is None or row.strategy_text is None:
-        raise StrategyError(f"{row.strategy_name} was a Python function, which is not stored")
+        raise StrategyError(
+            f"{place_of(row)} has no strategy_text: unless that was removed,"
+            f" {row.strategy_name} was a Python function, which is not stored"
+        )
     return Strategy(row.strategy_name, row.strategy_text, row.strategy_bet)
 
 
@@ -99,24 +120,40 @@ def dump_strategy_state(layout: Layout, seat: Seat, plan: Plan) -> str:
     )
 
 
-def load_strategy_state(text: str, layout: Layout, seat: Seat, plan: Plan) -> None:
-    state = json.loads(text)
-    for register, value in zip(range(plan.memories), state["memory"], strict=True):
-        plan.registers[register] = float(value)
-    seat.settled_at = state["decided_at"]
-    for kind, number, result, net in state["decided"]:
-        slot = layout.slots[kind, number]
+def load_strategy_state(player: Player, layout: Layout, seat: Seat, plan: Plan) -> None:
+    def require(holds: object, otherwise: str) -> None:
+        if not holds:
+            raise damaged(player, f"strategy_state {otherwise}")
+
+    def slot_of(kind: str, number: int) -> int:
+        require((kind, number) in layout.slots, f"names {quoted(kind)} {number}, which is no bet")
+        return layout.slots[kind, number]
+
+    state = documents.read(player, "strategy_state", documents.StrategyState)
+    require(len(state.memory) == plan.memories, "has not the memory that the strategy keeps")
+    plan.registers[: plan.memories] = state.memory
+    seat.settled_at = state.decided_at
+    for kind, number, result, net in state.decided:
+        slot = slot_of(kind, number)
         spot, seat.wagers[slot].net = layout.book.spots[slot], net
         (seat.won if result == RESULTS[Result.WIN] else seat.lost)[spot.word] |= spot.bit
-    for kind, number in state["adjusted"]:
-        seat.wagers[layout.slots[kind, number]].adjusted = True
+    for kind, number in state.adjusted:
+        seat.wagers[slot_of(kind, number)].adjusted = True
     spots = {bet.name: layout.book.spots[slot] for slot, bet in layout.bets.items()}
-    for rule, why, times, *bets in state["refused"]:
-        tally = plan.refused[(rule - 1) * REASONS + Refusal[why.upper()]]
+    for rule, why, times, *bets in state.refused:
+        require(
+            (type(rule), type(why), type(times)) == (int, str, int)
+            and 1 <= rule <= plan.rules
+            and why in _REASONS
+            and 0 <= times <= 1000 * MOST_ROLLS
+            and all(isinstance(name, str) and name in spots for name in bets),
+            "counts a refusal that the strategy cannot have met",
+        )
+        tally = plan.refused[(rule - 1) * REASONS + _REASONS[why]]
         tally.times = times
         for name in bets:
             tally.slots[spots[name].word] |= spots[name].bit
-    plan.fired = [rule + 1 not in state["idle"] for rule in range(plan.rules)]
+    plan.fired = [rule + 1 not in state.idle for rule in range(plan.rules)]
 
 
 def ending_of(text: str | None) -> Ending:

@@ -53,8 +53,7 @@ def save(db: Session, sitting: Sitting, **simulation_columns: Any) -> Saved:
     _save_players(db, sitting)
     played = int(table.rounds) - sitting.stored_rounds
     sitting.round_id = int(round_ids[played]) if played < len(round_ids) else None
-    sitting.write_token = new_write_token()
-    row = {"id": sitting.simulation_id, "write_token": sitting.write_token, **simulation_columns}
+    row = {"id": sitting.simulation_id, "write_token": new_write_token(), **simulation_columns}
     bets = sitting.ledger.bets()
     longest = int((bets["settled_round"] - bets["round"]).max(initial=0))
     if longest > sitting.longest_bet:
@@ -63,6 +62,7 @@ def save(db: Session, sitting: Sitting, **simulation_columns: Any) -> Saved:
         row |= {"rounds_played": int(table.rounds), "rolls_played": int(table.rolls)}
         row["table_state"] = encoding.dump_table(table)
     _update(db, Simulation, [row])
+    sitting.simulation_row |= row
     _expire(db, Simulation, [sitting.simulation_id], ["rounds"])
     _expire(db, Player, sitting.player_ids, ["bankroll", "bets"])
     _expire(db, Round, round_ids[:1].tolist(), ["rolls", "bets"])
@@ -88,7 +88,11 @@ def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
         changes = ", ".join(f"{name} = {mark}" for name in names)
         statement = f"UPDATE {model.__tablename__} SET {changes} WHERE {key} = {mark}"
         values = [[*(row[name] for name in names), row["id"]] for row in rows]
-        connection.connection.cursor().executemany(statement, values)
+        cursor = connection.connection.cursor()
+        if len(values) == 1:  # PostgreSQL's driver would set up a pipeline for it
+            cursor.execute(statement, values[0])
+        else:
+            cursor.executemany(statement, values)
         _expire(db, model, [row["id"] for row in rows], names)
 
 
@@ -207,3 +211,5 @@ def _save_players(db: Session, sitting: Sitting) -> None:
         elif seat.cash != sitting.stored_cash[number]:
             rows.append(row)
     _update(db, Player, rows)
+    for row in rows:
+        sitting.player_rows[row["id"]] |= row

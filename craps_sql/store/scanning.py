@@ -9,7 +9,8 @@ from craps_sql.game.ledger import Records, integers
 from craps_sql.game.state import ROLL_CODES
 from craps_sql.models import Bet, DiceRoll, Round
 from craps_sql.store.columns import Numbers
-from craps_sql.store.history import ROLL_CODE, History, Spans
+from craps_sql.store.damage import sound
+from craps_sql.store.history import BETS, ROLL_CODE, ROLLS, History, Spans
 
 PER_ROUND = 2**32  # a moment is round * PER_ROUND + roll, so moments sort in the order of play
 DECISION = integers("moment", "player_id", "wagered", "net")
@@ -20,7 +21,7 @@ def scan(history: History, last: int) -> Iterator[tuple[Numbers, Numbers, Record
 
     A throw is a place in `Book.throws`. Everything comes in the order of play.
     """
-    spans, waiting = Spans(1, last), np.zeros(0, DECISION)
+    spans, waiting = Spans(history, 1, last), np.zeros(0, DECISION)
     for which, end in spans:
         roll_ids, throws = _rolls(history, which)
         # Bets are found by the round that placed them, so some must wait for a later stretch.
@@ -32,21 +33,19 @@ def scan(history: History, last: int) -> Iterator[tuple[Numbers, Numbers, Record
 
 
 def _rolls(history: History, which: ColumnElement[bool]) -> tuple[Numbers, Numbers]:
-    puck = case((DiceRoll.roll_no > 1, Round.point * ROLL_CODES), else_=0)
+    puck = case((DiceRoll.roll_no > 1, sound(Round.point, 0) * ROLL_CODES), else_=0)
     wanted = {"id": DiceRoll.roll_id, "throw": puck + ROLL_CODE}
-    found = history.columns(wanted, Round.__table__.join(DiceRoll.__table__), history.mine, which)
+    found = history.columns(wanted, ROLLS, history.mine, which)
     return found["id"], found["throw"]
 
 
 def _decisions(history: History, which: ColumnElement[bool]) -> Records:
     wanted = {
-        "moment": Bet.settled_round_no * PER_ROUND + Bet.settled_roll_no,
-        "player_id": Bet.player_id,
-        "wagered": Bet.bet_amount_cents + Bet.vig_cents,
-        "net": Bet.net_cents,
+        "moment": sound(Bet.settled_round_no) * PER_ROUND + sound(Bet.settled_roll_no),
+        "player_id": sound(Bet.player_id),
+        "wagered": sound(Bet.bet_amount_cents) + sound(Bet.vig_cents),
+        "net": sound(Bet.net_cents),
     }
     decided = or_(*(Bet.bet_result == result for result in ("lose", "win", "push")))
-    found = history.columns(
-        wanted, Round.__table__.join(Bet.__table__), history.mine, which, decided
-    )
+    found = history.columns(wanted, BETS, history.mine, which, decided)
     return np.column_stack([*found.values()]).view(DECISION).ravel()

@@ -3,27 +3,28 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from craps_sql.game.dice import Dice
 from craps_sql.game.layout import Layout
-from craps_sql.game.ledger import BET, Ledger, Records, carry_forward, new_ledger
+from craps_sql.game.ledger import BET, BetRow, Ledger, Records, carry_forward, new_ledger
 from craps_sql.game.play import is_finished
 from craps_sql.game.state import Seat, Table, Wager, new_seat
 from craps_sql.game.strategy.plan import Plan
 from craps_sql.models import Player, Round, Simulation
-from craps_sql.store import catalog, encoding, supplied
+from craps_sql.store import catalog, encoding, house, supplied, watching
 from craps_sql.store.columns import Numbers
-from craps_sql.store.history import History
+from craps_sql.store.damage import DamagedRow, damaged
+from craps_sql.store.history import History, missing_round
 
 
 @dataclass
 class Sitting:
     simulation_id: int
-    write_token: int
     longest_bet: int
     layout: Layout
     dice: Dice
@@ -38,6 +39,8 @@ class Sitting:
     stored_bets: Records = field(default_factory=lambda: np.empty(0, BET))
     stored_cash: list[int] = field(default_factory=list)
     stored_rounds: int = 0
+    simulation_row: dict[str, Any] = field(default_factory=dict)
+    player_rows: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     def turn_page(self, bets: int, rolls: int) -> None:
         """Starts a ledger with room for this many more bets and rolls, after a load or a save."""
@@ -47,14 +50,37 @@ class Sitting:
         self.stored_cash = [int(seat.cash) for seat in self.seats]
         self.stored_rounds = int(self.table.rounds)
 
+    def rows(self) -> set[watching.Row]:
+        """What the database holds after a load or a save, unless someone else has written."""
+        rows = {watching.row("players", values) for values in self.player_rows.values()}
+        rows.add(watching.row("simulations", self.simulation_row))
+        if self.round_id is not None:
+            current = {"round_id": self.round_id, "round_no": int(self.table.rounds) + 1}
+            rows.add(watching.row("rounds", current))
+        bets = self.ledger.bets()
+        is_open = bets["result"] == 0
+        for bet_id, values in zip(
+            self.bet_ids[is_open].tolist(), bets[is_open].tolist(), strict=True
+        ):
+            rows.add(watching.row("bets", self._bet_row(bet_id, BetRow._make(values))))
+        return rows
+
+    def _bet_row(self, bet_id: int, row: BetRow) -> dict[str, Any]:
+        bet = self.layout.states[row.state]
+        return {
+            "bet_id": bet_id,
+            "player_id": self.player_ids[row.seat],
+            "bet_type": bet.kind.name,
+            "bet_number": bet.number or None,
+            "progress": bet.progress,
+            "bet_amount_cents": row.stake,
+            "vig_cents": row.vig,
+            "working": encoding.WORKING[row.mode],
+            "called_off": encoding.CALLED_OFF[row.mode],
+        }
+
 
 _WAGER = ["seat", "slot", "state", "stake", "vig", "mode"]
-_LOCK = (
-    update(Simulation)
-    .where(Simulation.simulation_id == bindparam("id"))
-    .values(write_token=Simulation.write_token)
-)
-_LOCK_IF_UNCHANGED = _LOCK.where(Simulation.write_token == bindparam("token"))
 
 
 def new_write_token() -> int:
@@ -63,53 +89,89 @@ def new_write_token() -> int:
 
 
 def lock(db: Session, simulation_id: int, last: Sitting | None = None) -> Sitting:
-    """Locks a simulation until the commit. Returns `last` if nobody has written since its save."""
+    """Locks a simulation until the commit. Returns `last` if its rows are as it left them."""
+    db.flush()
     connection = db.connection()
     if last is not None and last.simulation_id == simulation_id:
-        unchanged = {"id": simulation_id, "token": last.write_token}
-        if connection.execute(_LOCK_IF_UNCHANGED, unchanged).rowcount:
+        rows = watching.locked_rows(
+            connection, simulation_id, last.player_ids, int(last.table.rounds)
+        )
+        if rows == last.rows():
             return last
-    connection.execute(_LOCK, {"id": simulation_id})
+    else:
+        watching.locked_rows(connection, simulation_id, [], None)
     simulation = catalog.find(db, Simulation, simulation_id)
-    with catalog.decoding(f"simulation {simulation_id}"):
-        return _load(db, simulation, catalog.players_of(db, simulation_id))
+    player_ids = db.scalars(select(Player.player_id).filter_by(simulation_id=simulation_id)).all()
+    watching.locked_rows(connection, simulation_id, [*player_ids], simulation.rounds_played)
+    return _load(db, simulation, catalog.players_of(db, simulation_id))
 
 
 def _load(db: Session, simulation: Simulation, players: list[Player]) -> Sitting:
-    layout, table = catalog.layout_of(simulation), encoding.load_table(simulation.table_state)
-    if table.point not in (0, *layout.rules.points) or not 0 <= table.shooter <= len(players):
-        raise ValueError("its table_state is impossible")
+    layout = house.layout_of(simulation)
+    table = encoding.load_table(simulation, layout)
+    if table.shooter >= len(players):  # the shooter's row has been deleted, so the dice pass
+        table.shooter = 0
     seats = [_seat(number, player) for number, player in enumerate(players)]
     player_ids = [player.player_id for player in players]
+    round_id = _round_in_progress(db, simulation, table)
     bet_ids, bets = History(db, simulation, player_ids).open_bets()
+    bets["net"] = bets["settled_round"] = bets["settled_roll"] = 0
     ledger = new_ledger(len(bets), 0)
     ledger.all_bets[:], ledger.used[0]["bets"] = bets, len(bets)
-    for number, slot, state, stake, vig, mode in bets[_WAGER].tolist():
+    for bet_id, row in zip(bet_ids.tolist(), bets[_WAGER].tolist(), strict=True):
+        number, slot, state, stake, vig, mode = row
         seat, spot = seats[number], layout.book.spots[slot]
+        if why := _why_not_up(layout, table, seat, slot, mode):
+            raise DamagedRow(f"bets row {bet_id}: {why}")
         seat.wagers[slot] = Wager(stake, vig, state=state, mode=mode)
         seat.up[spot.word] |= spot.bit
         seat.worth += stake + vig
     for seat in seats:
         seat.done = is_finished(seat)
-    current = select(Round.round_id).filter_by(
-        simulation_id=simulation.simulation_id, round_no=table.rounds + 1
-    )
     return Sitting(
         simulation.simulation_id,
-        simulation.write_token,
         simulation.longest_bet_rounds,
         layout,
         supplied.dice_of(db, simulation),
         table,
         seats,
         player_ids,
-        db.scalar(current),
+        round_id,
         ledger,
         bet_ids,
+        simulation_row={**vars(simulation)},
+        player_rows={player.player_id: {**vars(player)} for player in players},
     )
 
 
+def _round_in_progress(db: Session, simulation: Simulation, table: Table) -> int | None:
+    mine = select(Round).filter_by(simulation_id=simulation.simulation_id)
+    later = mine.where(Round.round_no > table.rounds).order_by(Round.round_no.desc()).limit(1)
+    for last in catalog.all_rows(db, later):
+        if last.round_no > table.rounds + 1:
+            raise damaged(
+                last, f"round_no is {last.round_no}, but play is at round {table.rounds + 1}"
+            )
+        return last.round_id
+    if table.point:
+        raise missing_round(simulation.simulation_id, table.rounds + 1)
+    return None
+
+
+def _why_not_up(layout: Layout, table: Table, seat: Seat, slot: int, mode: int) -> str | None:
+    """The engine takes it for granted that an open bet is none of these."""
+    bet, spot = layout.bets[slot], layout.book.spots[slot]
+    if seat.wagers[slot].stake:
+        return f"bet_result is NULL, but its player has another open bet on {bet.name}"
+    if bet.kind.on_the_point and bet.number != table.point:
+        point = f"the point is {table.point}" if table.point else "no point is on"
+        return f"it is open with bet_number {bet.number or 'NULL'}, but {point}"
+    if mode != spot.mode and not spot.can_be_off:
+        return f"working or called_off turns it off, but {bet.name} always works"
+    return None
+
+
 def _seat(number: int, player: Player) -> Seat:
-    seat = new_seat(number, player.bankroll_cents, encoding.load_stops(player.stop_rules))
+    seat = new_seat(number, player.bankroll_cents, encoding.load_stops(player))
     seat.start, seat.ending = player.starting_bankroll_cents, encoding.ending_of(player.ending)
     return seat

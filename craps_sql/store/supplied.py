@@ -6,9 +6,9 @@ import numpy as np
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from craps_sql.errors import StorageError
 from craps_sql.game import dice
 from craps_sql.models import Simulation, SuppliedDice
+from craps_sql.store import damage
 
 PART = 4096  # rolls in a row of supplied_dice
 
@@ -31,21 +31,38 @@ class StoredDice:
     simulation_id: int
 
     def rolls(self, start: int, count: int) -> dice.Rolls:
-        parts = self.db.scalars(
-            select(SuppliedDice.rolls)
-            .filter_by(simulation_id=self.simulation_id)
-            .where(SuppliedDice.part_no.between(start // PART, (start + count) // PART))
-            .order_by(SuppliedDice.part_no)
+        first, table = start // PART, SuppliedDice.__table__
+        query = select(table).filter_by(simulation_id=self.simulation_id).order_by(table.c.part_no)
+        query = query.where(table.c.part_no.between(first, (start + count) // PART))
+        parts = self.db.execute(query).mappings().all()
+        if not parts and (start % PART or not start):
+            raise self._missing(first)
+        for number, part in enumerate(parts, first):
+            if part["part_no"] != number:
+                raise self._missing(number)
+            codes = part["rolls"]
+            if not (
+                isinstance(codes, bytes)
+                and (1 if part is parts[-1] else PART) <= len(codes) <= PART
+                and np.frombuffer(codes, np.uint8).max() < len(dice.TOTALS)
+            ):
+                raise damage.DamagedRow(f"{damage.place(table, part)}: rolls is damaged")
+        joined = b"".join(part["rolls"] for part in parts)
+        return np.frombuffer(joined, np.uint8)[start % PART :][:count].copy()
+
+    def _missing(self, part_no: int) -> damage.DamagedRow:
+        return damage.DamagedRow(
+            f"simulations row {self.simulation_id}: it has no seed,"
+            f" and no supplied_dice row with part_no {part_no}"
         )
-        rolls = np.frombuffer(b"".join(parts), np.uint8)[start % PART :][:count].copy()
-        if rolls.max(initial=0) >= len(dice.TOTALS):
-            raise StorageError(f"the supplied dice of simulation {self.simulation_id} are damaged")
-        return rolls
 
 
 def dice_of(db: Session, simulation: Simulation) -> dice.Dice:
-    if simulation.rng is None or simulation.seed is None:
+    rng, seed = simulation.rng, simulation.seed
+    if rng is None and seed is None:
         return StoredDice(db, simulation.simulation_id)
-    return dice.seeded(
-        simulation.rng, dice.choose_seed(simulation.rng, simulation.seed), simulation.trial_no
-    )
+    if rng is None or seed is None or seed > dice.LARGEST_SEED[rng]:
+        raise damage.damaged(
+            simulation, f"rng {rng or 'NULL'} does not go with seed {damage.shown(seed)}"
+        )
+    return dice.seeded(rng, seed, simulation.trial_no)
