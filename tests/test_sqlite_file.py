@@ -230,3 +230,9 @@ def test_the_first_batch_of_a_big_comparison_is_small(memory):
     with pytest.raises(KeyboardInterrupt) as stopped:
         compare(memory, "pass", trials=10**6, pace=Pace(progress=stop))
     assert stopped.value.args[0] <= 5_000
+
+
+def test_a_name_that_is_not_utf_8_blocks_nothing(command):
+    command("run", "--name=Cafe")
+    sql("craps.db", "UPDATE simulations SET name = CAST(x'436166e9' AS TEXT)")
+    assert "Caf\ufffd" in command("list").out

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import cast
 
@@ -40,6 +40,7 @@ def engine(url: URL, create: bool) -> Engine:
 
     def connect() -> sqlite3.Connection:
         raw = File.at(path) if path == ":memory:" else open_file(Path(path), create)
+        raw.text_factory = partial(bytes.decode, errors="replace")  # a client can store any bytes
         try:
             raw.execute("PRAGMA foreign_keys = ON")
             raw.execute("PRAGMA synchronous = NORMAL")
