@@ -28,6 +28,7 @@ from craps_sql.models import Player, Simulation
 from craps_sql.pace import Pace, Progress
 from craps_sql.store import catalog, creating, encoding, house, space, supplied
 from craps_sql.store.damage import damaged, place_of
+from craps_sql.store.history import History, missing_round
 from craps_sql.store.saving import save
 from craps_sql.store.sitting import Sitting, lock
 
@@ -119,6 +120,10 @@ def _resumed(db: Session, simulation_id: int, rounds: int | None, pace: Pace) ->
         raise InvalidInput(
             f"simulation {simulation_id} was played by hand: no player has a strategy"
         )
+    if last := simulation.rounds_played:  # play must not go on from rows that have been deleted
+        history = History(db, simulation, [player.player_id for player in players])
+        if not len(next(history.stretches(last, last)).rolls):
+            raise missing_round(simulation_id, last)
     if rounds is not None:
         more = limits.whole_number(rounds, "rounds", limits.ROUNDS)
         simulation.planned_rounds, simulation.planned_rolls = simulation.rounds_played + more, None

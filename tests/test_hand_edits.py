@@ -353,3 +353,19 @@ def test_no_single_edit_gives_a_traceback_or_taints_a_new_run(command, filled, i
         assert new is None or (craps.verify(db, new) and rows_of(db, new) == in_a_new_file), (
             statement
         )
+
+
+@pytest.mark.parametrize(
+    ("edit", "arguments", "words"),
+    [
+        ("DELETE FROM players WHERE player_id = 2", "resume --rounds=3", "player"),
+        ("DELETE FROM rounds WHERE round_no > 7", "resume --rounds=3", "round_no 9"),
+        ("DELETE FROM dice_rolls WHERE round_id = 9", "replay --from=9", "no dice_rolls row"),
+    ],
+)
+def test_nothing_goes_on_from_deleted_rows(command, edit, arguments, words):
+    command("run", "--rounds=9", "--seed=1")
+    sql("craps.db", edit)
+    said = command(*arguments.split())
+    assert (said.status, words in said.err) == (1, True), said.err
+    assert sql("craps.db", "SELECT rounds_played FROM simulations") == [(9,)]

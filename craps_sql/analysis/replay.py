@@ -16,6 +16,7 @@ from craps_sql.game.setup import seat_of
 from craps_sql.game.state import NO_SLOT, Event, Mode, Result, Throw
 from craps_sql.models import Player
 from craps_sql.store import catalog, encoding
+from craps_sql.store.damage import DamagedRow
 from craps_sql.store.history import History, Stretch
 
 _ROWS_AT_ONCE = 4096  # few, as each becomes Python objects
@@ -136,6 +137,8 @@ class _Teller:
                 self._settle((round_no, roll_no), point, throw)
                 self._between_rolls((round_no, roll_no), placed)
                 point = throw.next_point
+            if outcome and (point or not rolled[round_no]):
+                raise DamagedRow(f"round {round_no} is over, but no dice_rolls row decides it")
             standings = [self._standing(seat) for seat in self.seats]
             yield RoundStory(
                 round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings

@@ -9,7 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from craps_sql.cli.output import note
-from craps_sql.errors import Cancelled, ClusterError, CrapsError, DatabaseGone, StorageError
+from craps_sql.errors import (
+    Cancelled,
+    ClusterError,
+    CrapsError,
+    DatabaseGone,
+    NotFound,
+    StorageError,
+)
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -88,7 +95,7 @@ def long_job(advice: str) -> Iterator["Pace"]:
             note(f"Interrupted. {kept}")
         raise
     except CrapsError as error:
-        if not latest or isinstance(error, DatabaseGone):
+        if not latest or isinstance(error, DatabaseGone | NotFound) or "malformed" in str(error):
             raise
         if not isinstance(error, StorageError | ClusterError):  # going on would only fail again
             advice = "What came before is stored as id {item_id}."

@@ -38,6 +38,8 @@ def reason(cause: BaseException, url: URL) -> str:
             return "it is a folder"
         if name.startswith("SQLITE_BUSY"):
             return "another program is holding a write open; commit or close it there"
+        if name.startswith("SQLITE_CORRUPT") and Path(log := f"{url.database}-wal").exists():
+            return f"{cause}; if you put a backup in its place, delete {log} and copy it again"
         if name.startswith("SQLITE_IOERR"):
             return f"{cause}; the disk may be full"
     said = _first_line(cause)
