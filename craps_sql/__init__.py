@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from craps_sql.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from craps_sql.api import *  # noqa: F403
@@ -15,3 +15,6 @@ else:
         if find_spec(f"{__name__}.{name}") or (name.startswith("_") and name != "__all__"):
             raise AttributeError(name)  # `from craps_sql import limits` goes on to import it
         return getattr(import_module("craps_sql.api"), name)
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]

@@ -1,14 +1,11 @@
 """The public names. Import them from `craps_sql`."""
 
-from craps_sql.analysis.details import report_details
-from craps_sql.analysis.edges import edges
-from craps_sql.analysis.exact import compare_exact
-from craps_sql.analysis.replay import replay
-from craps_sql.analysis.report import probability_report
-from craps_sql.analysis.verify import verify
+from craps_sql.analysis.exact.edges import edges
+from craps_sql.analysis.history.details import report_details
+from craps_sql.analysis.history.replay import replay
+from craps_sql.analysis.history.report import probability_report
+from craps_sql.analysis.history.verification import verify
 from craps_sql.cancelling import cancellable
-from craps_sql.cli.plots import plot_comparison, plot_report
-from craps_sql.comparisons import compare, expand
 from craps_sql.errors import (
     BetRefused,
     Cancelled,
@@ -22,11 +19,15 @@ from craps_sql.errors import (
     StrategyError,
     TooLarge,
 )
-from craps_sql.game.dicefile import read_dice
-from craps_sql.game.players import Entrant
-from craps_sql.game.scenario import read_scenario
+from craps_sql.files.dice_file import read_dice
+from craps_sql.files.entrants import Entrant
+from craps_sql.files.scenario_file import read_scenario
+from craps_sql.files.strategy_file import built_ins as strategies
 from craps_sql.game.strategy.function import Turn
-from craps_sql.game.strategy.source import built_ins as strategies
+from craps_sql.jobs.comparisons import compare, compare_exact
+from craps_sql.jobs.expansion import expand
+from craps_sql.jobs.pace import Pace
+from craps_sql.jobs.runs import resume, run_simulation
 from craps_sql.models import (
     Bet,
     ComparedStrategy,
@@ -37,8 +38,8 @@ from craps_sql.models import (
     Simulation,
     Trial,
 )
-from craps_sql.pace import Pace
-from craps_sql.runs import resume, run_simulation
+from craps_sql.present.pictures.comparison_picture import plot_comparison
+from craps_sql.present.pictures.report_picture import plot_report
 from craps_sql.services import (
     add_player,
     change_bet,
@@ -48,8 +49,9 @@ from craps_sql.services import (
     roll_dice,
     take_down,
 )
-from craps_sql.store.catalog import delete_stored, list_stored
+from craps_sql.store.contents import list_stored
 from craps_sql.store.database import connect
+from craps_sql.store.deletion import delete_stored
 
 __all__ = [
     "Bet",

@@ -1,7 +1,8 @@
 """Everything craps-sql refuses is a `CrapsError`, whose message is one line for the user."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -86,3 +87,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     if nearest:
         return f"did you mean {options[nearest[0]]!r}?"
     return "choose from " + ", ".join(options.values())
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Puts `place` in front of the message of any refusal inside the block."""
+    try:
+        yield
+    except CrapsError as error:
+        raise type(error)(f"{place}: {error}") from None

@@ -30,7 +30,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from craps_sql.game.money import to_dollars
+from craps_sql.game.house.money import to_dollars
 
 RESULTS = (None, "win", "lose", "push", "taken down", "changed")  # in the order of Result
 ENDINGS = (None, "limit", "stop loss", "goal", "left", "ruin", "stuck")  # in the order of Ending
@@ -134,7 +134,7 @@ class Simulation(Base):
 
 
 class SuppliedDice(Base):
-    """Dice given up front, a byte a roll as in `game/dice.py`."""
+    """Dice given up front, a byte a roll as in `game/dice/codes.py`."""
 
     __tablename__ = "supplied_dice"
 

@@ -9,19 +9,24 @@ from contextlib import contextmanager
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from craps_sql import limits
+from craps_sql import checks
+from craps_sql.checks import flag
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, quoted
-from craps_sql.game import engine, money, refusals, tomlfile
-from craps_sql.game.players import PlayerSpec, check_money
-from craps_sql.game.rules import RulesLike, load_rules
-from craps_sql.game.setup import DiceLike, Setup, check_names, choose_dice, label
-from craps_sql.game.state import Refusal, Seat
+from craps_sql.files.dice_source import DiceLike, choose_dice
+from craps_sql.files.rules_file import RulesLike, load_rules
+from craps_sql.game.engine import dealer, refusals
+from craps_sql.game.engine.state import Refusal, Seat
+from craps_sql.game.house import money
+from craps_sql.game.play.players import CheckedEntrant, check_money
+from craps_sql.game.play.setup import Setup, check_names, label
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
-from craps_sql.store import catalog, creating, encoding
+from craps_sql.store import catalog
 from craps_sql.store.failures import constraints_explained
-from craps_sql.store.history import missing_round
-from craps_sql.store.saving import all_or_nothing, save
-from craps_sql.store.sitting import Sitting, lock
+from craps_sql.store.simulations import first_rows
+from craps_sql.store.simulations.history import missing_round
+from craps_sql.store.simulations.loaded_table import LoadedTable, lock
+from craps_sql.store.simulations.new_rows import all_or_nothing, save
+from craps_sql.store.values import encoding
 
 _ROLLS_PER_SAVE = 16
 
@@ -38,20 +43,20 @@ def create_simulation(
     """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
     setup = Setup(load_rules(rules), choose_dice(dice, seed, rng), label(name))
     with _adding(db):
-        return creating.new_simulation(db, setup)
+        return first_rows.new_simulation(db, setup)
 
 
 def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amount) -> Player:
-    spec = PlayerSpec(
-        limits.name(name, "a player's name"), money.to_cents(bankroll, "the bankroll")
+    entrant = CheckedEntrant(
+        checks.name(name, "a player's name"), money.to_cents(bankroll, "the bankroll")
     )
     simulation = catalog.find(db, Simulation, simulation_id)
     lock(db, simulation.simulation_id)
     seated = catalog.players_of(db, simulation.simulation_id)
-    check_names([*(player.player_name for player in seated), spec.name])
+    check_names([*(player.player_name for player in seated), entrant.name])
     db.expire(simulation, ["players"])
     with _adding(db):
-        return creating.new_player(db, simulation.simulation_id, spec)
+        return first_rows.new_player(db, simulation.simulation_id, entrant)
 
 
 def place_bet(
@@ -64,9 +69,9 @@ def place_bet(
     cents = money.to_cents(amount, "a bet")
     if not isinstance(bet_type, str):
         raise InvalidInput(f"a bet is named by text such as 'pass line', not {quoted(bet_type)}")
-    with _seated(db, player_id) as (sitting, seat):
-        slot = sitting.layout.slot(bet_type, sitting.table.point)
-        return _stake(db, sitting, seat, slot, seat.wagers[slot].stake + cents, working, None)
+    with _seated(db, player_id) as (loaded, seat):
+        slot = loaded.layout.slot(bet_type, loaded.table.point)
+        return _stake(db, loaded, seat, slot, seat.wagers[slot].stake + cents, working, None)
 
 
 def change_bet(
@@ -79,46 +84,44 @@ def change_bet(
 ) -> Bet:
     """Makes an open bet stand at `amount`, or calls it off or on. Returns its new row."""
     cents = None if amount is None else money.to_cents(amount, "a bet")
-    with _open_bet(db, bet_id) as (sitting, seat, slot):
-        return _stake(
-            db, sitting, seat, slot, cents or seat.wagers[slot].stake, working, called_off
-        )
+    with _open_bet(db, bet_id) as (loaded, seat, slot):
+        return _stake(db, loaded, seat, slot, cents or seat.wagers[slot].stake, working, called_off)
 
 
 def take_down(db: Session, bet_id: int) -> Bet:
     """Returns an open bet, its vig and any odds behind it to the bankroll."""
-    with _open_bet(db, bet_id) as (sitting, seat, slot):
-        reason = engine.take_down(sitting.layout.book, sitting.table, seat, slot, sitting.ledger)
+    with _open_bet(db, bet_id) as (loaded, seat, slot):
+        reason = dealer.take_down(loaded.layout.book, loaded.table, seat, slot, loaded.ledger)
         if reason != Refusal.NONE:
-            raise refusals.explain(sitting.layout, sitting.table, seat, slot, 0, reason)
-        save(db, sitting)
+            raise refusals.explain(loaded.layout, loaded.table, seat, slot, 0, reason)
+        save(db, loaded)
     return catalog.find(db, Bet, bet_id)
 
 
 def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
     """Stores one roll and settles what it decides."""
-    with _seated(db, shooter_id, rolls=1) as (sitting, seat):
-        _roll(sitting, seat, _next_rolls(sitting, 1)[0])
-        return catalog.find(db, DiceRoll, save(db, sitting).first_roll_id)
+    with _seated(db, shooter_id, rolls=1) as (loaded, seat):
+        _roll(loaded, seat, _next_rolls(loaded, 1)[0])
+        return catalog.find(db, DiceRoll, save(db, loaded).first_roll_id)
 
 
 def resolve_game(db: Session, shooter_id: int) -> Round:
     """Rolls until the round is decided. If it just was and nobody has bet since, returns it."""
-    with _seated(db, shooter_id, rolls=_ROLLS_PER_SAVE) as (sitting, seat):
-        table = sitting.table
-        if table.rounds and not table.point and not _has_new_bets(db, sitting):
+    with _seated(db, shooter_id, rolls=_ROLLS_PER_SAVE) as (loaded, seat):
+        table = loaded.table
+        if table.rounds and not table.point and not _has_new_bets(db, loaded):
             last = select(Round).filter_by(
-                simulation_id=sitting.simulation_id, round_no=table.rounds
+                simulation_id=loaded.simulation_id, round_no=table.rounds
             )
             if not (decided := catalog.all_rows(db, last)):
-                raise missing_round(sitting.simulation_id, table.rounds)
+                raise missing_round(loaded.simulation_id, table.rounds)
             return decided[0]
-        for roll in _rest_of_round(sitting):
-            if len(sitting.ledger.rolls()) == _ROLLS_PER_SAVE:
-                save(db, sitting)
-                _make_room(sitting, _ROLLS_PER_SAVE)
-            _roll(sitting, seat, roll)
-        return catalog.find(db, Round, save(db, sitting).round_ids[0])
+        for roll in _rest_of_round(loaded):
+            if len(loaded.ledger.rolls()) == _ROLLS_PER_SAVE:
+                save(db, loaded)
+                _make_room(loaded, _ROLLS_PER_SAVE)
+            _roll(loaded, seat, roll)
+        return catalog.find(db, Round, save(db, loaded).round_ids[0])
 
 
 @contextmanager
@@ -130,91 +133,89 @@ def _adding(db: Session) -> Iterator[None]:
 
 
 @contextmanager
-def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Sitting, Seat]]:
+def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[LoadedTable, Seat]]:
     """The player's table, locked. The session keeps it for the next call, unless this one fails."""
     player_id = catalog.as_id(player_id, "player")
-    last: Sitting | None = db.info.pop("craps_sql.sitting", None)
+    last: LoadedTable | None = db.info.pop("craps_sql.loaded", None)
     if last is None or player_id not in last.player_ids:
         simulation_id = catalog.find(db, Player, player_id).simulation_id
     else:
         simulation_id = last.simulation_id
-    sitting = lock(db, simulation_id, last)
-    if player_id not in sitting.player_ids:  # the player has been rolled back, deleted or moved
-        sitting = lock(db, catalog.find(db, Player, player_id).simulation_id)
-    _make_room(sitting, rolls)
+    loaded = lock(db, simulation_id, last)
+    if player_id not in loaded.player_ids:  # the player has been rolled back, deleted or moved
+        loaded = lock(db, catalog.find(db, Player, player_id).simulation_id)
+    _make_room(loaded, rolls)
     with constraints_explained(db), all_or_nothing(db):
-        yield sitting, sitting.seats[sitting.player_ids.index(player_id)]
-    db.info["craps_sql.sitting"] = sitting
+        yield loaded, loaded.seats[loaded.player_ids.index(player_id)]
+    db.info["craps_sql.loaded"] = loaded
 
 
-def _make_room(sitting: Sitting, rolls: int) -> None:
+def _make_room(loaded: LoadedTable, rolls: int) -> None:
     """Room for one new bet, and for each open one to win and stay up on every roll."""
-    sitting.turn_page(1 + rolls * len(sitting.bet_ids), rolls)
+    loaded.start_ledger(1 + rolls * len(loaded.bet_ids), rolls)
 
 
 @contextmanager
-def _open_bet(db: Session, bet_id: int) -> Iterator[tuple[Sitting, Seat, int]]:
+def _open_bet(db: Session, bet_id: int) -> Iterator[tuple[LoadedTable, Seat, int]]:
     bet_id = catalog.as_id(bet_id, "bet")
-    with _seated(db, catalog.find(db, Bet, bet_id).player_id) as (sitting, seat):
-        if bet_id not in (open_ids := sitting.bet_ids.tolist()):
+    with _seated(db, catalog.find(db, Bet, bet_id).player_id) as (loaded, seat):
+        if bet_id not in (open_ids := loaded.bet_ids.tolist()):
             result = catalog.find(db, Bet, bet_id).bet_result
             successor = db.scalar(select(Bet.bet_id).filter_by(previous_bet_id=bet_id))
             follows = f"; it goes on as bet {successor}" if successor else ""
             raise BetRefused(f"bet {bet_id} is no longer open: its result is {result!r}{follows}")
-        yield sitting, seat, int(sitting.ledger.bets()[open_ids.index(bet_id)]["slot"])
+        yield loaded, seat, int(loaded.ledger.bets()[open_ids.index(bet_id)]["slot"])
 
 
 def _stake(
     db: Session,
-    sitting: Sitting,
+    loaded: LoadedTable,
     seat: Seat,
     slot: int,
     stake: int,
     working: bool | None,
     called_off: bool | None,
 ) -> Bet:
-    book, wager = sitting.layout.book, seat.wagers[slot]
+    book, wager = loaded.layout.book, seat.wagers[slot]
     mode = wager.mode if wager.stake else book.spots[slot].mode
     working = encoding.WORKING[mode] if working is None else working
     called_off = encoding.CALLED_OFF[mode] if called_off is None else called_off
-    mode = encoding.mode_of(
-        tomlfile.flag(working, "working"), tomlfile.flag(called_off, "called_off")
-    )
+    mode = encoding.mode_of(flag(working, "working"), flag(called_off, "called_off"))
     if (stake, mode) != (wager.stake, wager.mode):
-        reason = engine.place(book, sitting.table, seat, slot, stake, mode, sitting.ledger)
+        reason = dealer.place(book, loaded.table, seat, slot, stake, mode, loaded.ledger)
         if reason != Refusal.NONE:
-            raise refusals.explain(sitting.layout, sitting.table, seat, slot, stake, reason)
-        save(db, sitting)
-    return catalog.find(db, Bet, sitting.bet_ids[wager.row])
+            raise refusals.explain(loaded.layout, loaded.table, seat, slot, stake, reason)
+        save(db, loaded)
+    return catalog.find(db, Bet, loaded.bet_ids[wager.row])
 
 
-def _has_new_bets(db: Session, sitting: Sitting) -> bool:
-    if sitting.round_id is None:
+def _has_new_bets(db: Session, loaded: LoadedTable) -> bool:
+    if loaded.round_id is None:
         return False
-    return db.scalar(select(Bet.bet_id).filter_by(round_id=sitting.round_id).limit(1)) is not None
+    return db.scalar(select(Bet.bet_id).filter_by(round_id=loaded.round_id).limit(1)) is not None
 
 
-def _next_rolls(sitting: Sitting, count: int, ahead: int = 0) -> list[int]:
-    rolls: list[int] = sitting.dice.rolls(sitting.table.rolls + ahead, count).tolist()
+def _next_rolls(loaded: LoadedTable, count: int, ahead: int = 0) -> list[int]:
+    rolls: list[int] = loaded.dice.rolls(loaded.table.rolls + ahead, count).tolist()
     if not rolls:
-        supplied = sitting.table.rolls + ahead
+        supplied = loaded.table.rolls + ahead
         short = " before the round is decided" if count > 1 else ""
         raise OutOfDice(f"the {supplied:,} supplied rolls run out{short}")
     return rolls
 
 
-def _rest_of_round(sitting: Sitting) -> list[int]:
+def _rest_of_round(loaded: LoadedTable) -> list[int]:
     """Looked at before any is played, so that dice which run out change nothing."""
-    point, rolls = sitting.table.point, list[int]()
+    point, rolls = loaded.table.point, list[int]()
     while True:
-        for roll in _next_rolls(sitting, _ROLLS_PER_SAVE, len(rolls)):
+        for roll in _next_rolls(loaded, _ROLLS_PER_SAVE, len(rolls)):
             rolls.append(roll)
-            if not (point := sitting.layout.throw(point, roll).next_point):
+            if not (point := loaded.layout.throw(point, roll).next_point):
                 return rolls
 
 
-def _roll(sitting: Sitting, shooter: Seat, roll: int) -> None:
-    sitting.table.shooter = shooter.number
-    engine.roll(sitting.layout.book, sitting.table, sitting.seats, roll, sitting.ledger)
-    for seat in sitting.seats:
+def _roll(loaded: LoadedTable, shooter: Seat, roll: int) -> None:
+    loaded.table.shooter = shooter.number
+    dealer.roll(loaded.layout.book, loaded.table, loaded.seats, roll, loaded.ledger)
+    for seat in loaded.seats:
         check_money(seat)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from craps_sql.game.strategy.source import Strategy
+from craps_sql.game.strategy.script import StrategyText
 
 ROOT = Path(__file__).parents[1]
 CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
@@ -17,13 +17,13 @@ CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
 IN_SMALL_BATCHES = [
     sys.executable,
     "-c",
-    "from craps_sql import runs; runs.BATCH_ROLLS = 40; import craps_sql.__main__",
+    "from craps_sql.jobs import runs; runs.BATCH_ROLLS = 40; import craps_sql.__main__",
 ]
 # The same, but it lingers near its end, so that a test that is slow to stop it is not too late.
 TO_BE_STOPPED = [
     sys.executable,
     "-c",
-    "import time; from craps_sql.pace import Pace; end_batch = Pace.end_batch;"
+    "import time; from craps_sql.jobs.pace import Pace; end_batch = Pace.end_batch;"
     "Pace.end_batch = lambda pace, db, now:"
     " (end_batch(pace, db, now), time.sleep(now.done > 0.9 * now.total));" + IN_SMALL_BATCHES[-1],
 ]
@@ -76,4 +76,4 @@ def rows_of(db, simulation_id):
 
 
 def rules(*bodies, top=""):
-    return Strategy("mine.toml", top + "".join(f"\n[[rule]]\n{body}" for body in bodies))
+    return StrategyText("mine.toml", top + "".join(f"\n[[rule]]\n{body}" for body in bodies))

@@ -9,7 +9,7 @@ import random
 import re
 from typing import NamedTuple
 
-from craps_sql.game.strategy.source import Strategy
+from craps_sql.game.strategy.script import StrategyText
 
 VOCABULARY = {
     "line": ["pass line", "dont pass"],
@@ -139,7 +139,7 @@ LONG_RULES = 90  # well over the 63 pieces that can each have a bit to wake them
 
 
 class Case(NamedTuple):
-    strategy: Strategy
+    strategy: StrategyText
     terms: dict  # the options that `compare` and `compare_exact` share
 
 
@@ -183,7 +183,7 @@ def random_strategy(generator, count, crapless=False):
     generator.shuffle(rules)
     top = {"fit_stakes": generator.random() < 0.5, "main_bet": writer.fill("<main>")}
     text = _toml(top) + "[memory]\n" + _toml({"x": 0, "y": 1})
-    return Strategy("random.toml", text + "".join(f"[[rule]]\n{_toml(rule)}" for rule in rules))
+    return StrategyText("random.toml", text + "".join(f"[[rule]]\n{_toml(rule)}" for rule in rules))
 
 
 class _Writer:

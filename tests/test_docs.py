@@ -20,7 +20,7 @@ from helpers import ROOT, faces
 import craps_sql
 from craps_sql import limits
 from craps_sql.cli.main import app
-from craps_sql.game.kinds import KINDS
+from craps_sql.game.house.bet_types import BET_TYPES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = typer.main.get_command(app).commands
@@ -112,7 +112,7 @@ def test_every_command_and_option_is_documented(name, command):
 def test_every_public_name_bet_strategy_and_page_is_documented():
     for names, text in (
         (craps_sql.__all__, page("python.md")),
-        (KINDS, page("rules.md")),
+        (BET_TYPES, page("rules.md")),
         (craps_sql.strategies(), page("strategies.md")),
     ):
         assert [name for name in names if not re.search(rf"[`*=]{name}\b", text)] == []

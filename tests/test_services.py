@@ -205,7 +205,7 @@ def test_a_service_cut_short_leaves_no_half_of_a_roll(db, monkeypatch):
     mary = seat(db, 7)
     place_bet(db, mary.player_id, "pass line", 10)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("craps_sql.store.saving._save_players", interrupt)
+        patch.setattr("craps_sql.store.simulations.new_rows._save_players", interrupt)
         roll_dice(db, mary.player_id)
     db.commit()
     assert (verify(db).ok, verify(db).rolls) == (True, 0)
@@ -290,7 +290,7 @@ def test_a_service_waits_for_an_edit_that_is_not_yet_committed(postgres_url):
 def test_a_table_that_nobody_has_edited_is_not_loaded_again(db, monkeypatch):
     mary = seat(db, 4, 5, 2, 4, 7, rules="casino").player_id
     place_bet(db, mary, "small", 1)
-    monkeypatch.delattr("craps_sql.store.sitting._load")
+    monkeypatch.delattr("craps_sql.store.simulations.loaded_table._load")
     place_bet(db, mary, "pass line", 5)
     place_bet(db, mary, "buy 4", 20, working=True)
     roll_dice(db, mary)

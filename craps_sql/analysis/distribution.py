@@ -1,14 +1,10 @@
 """Whole-number values with weights: counts from sampling, or exact probabilities."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-
-from craps_sql.game.state import Ending
 
 
 @dataclass(frozen=True)
@@ -51,24 +47,4 @@ class Distribution:
         return int(self.values[min(place, len(self.values) - 1)])
 
 
-PERCENTILES = (5, 25, 50, 75, 95)
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """What a plot of one strategy needs. The weights are on one scale, and money is in cents."""
-
-    by_ending: Mapping[Ending, Distribution]  # net results
-    stop_time: Distribution  # of the trials that ended in any way but the limit
-    time_unit: str = "rolls"
-    horizon: int = 0  # how long play could go on, in that unit
-
-    @cached_property
-    def net(self) -> Distribution:
-        return sum(self.by_ending.values(), Distribution())
-
-    def chance(self, ending: Ending) -> float:
-        return self.by_ending.get(ending, Distribution()).total / self.net.total
-
-    def percentiles(self) -> dict[str, float]:
-        return {str(rank): self.net.quantile(rank / 100) / 100 for rank in PERCENTILES}
+Array = NDArray[Any]

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from craps_sql.analysis.shapes import Array
-from craps_sql.game import dice
+from craps_sql.analysis.distribution import Array
+from craps_sql.game.dice.codes import TOTALS, WITH_FACES
 
-WAYS = np.bincount(dice.TOTALS[: dice.WITH_FACES])[2:]  # to roll each total from 2 to 12
+WAYS = np.bincount(TOTALS[:WITH_FACES])[2:]  # to roll each total from 2 to 12
 LEAST_EXPECTED = 5  # of the rarest outcome, for the chi-square distribution to apply
 ROLLS_FOR_FACES, ROLLS_FOR_TOTALS = 6 * LEAST_EXPECTED, 36 * LEAST_EXPECTED
 DOUBTFUL, UNFAIR = 0.05, 0.001
@@ -35,12 +35,12 @@ class Fairness:
 
 def count_totals(by_roll: Array) -> Array:
     """Counts of the totals from 2 to 12, from counts of the rolls by their codes."""
-    return np.bincount(dice.TOTALS, by_roll[: len(dice.TOTALS)])[2:].astype(np.int64)
+    return np.bincount(TOTALS, by_roll[: len(TOTALS)])[2:].astype(np.int64)
 
 
 def judge_dice(by_roll: Array) -> Fairness:
     """The verdict is the same whichever face of each roll was written first."""
-    pairs, totals = by_roll[: dice.WITH_FACES].reshape(6, 6), count_totals(by_roll)
+    pairs, totals = by_roll[:WITH_FACES].reshape(6, 6), count_totals(by_roll)
     tests, each_die = [], []
     if pairs.sum() >= ROLLS_FOR_FACES:
         first, second, even = pairs.sum(axis=1), pairs.sum(axis=0), np.ones(6)

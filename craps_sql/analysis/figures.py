@@ -1,12 +1,36 @@
 """The figures that a strategy has whether it was sampled or solved exactly."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from craps_sql.analysis.distribution import Outcomes
-from craps_sql.game.state import Ending
+from craps_sql.analysis.distribution import Distribution
+from craps_sql.game.engine.state import Ending
 from craps_sql.game.strategy.notes import Refused
-from craps_sql.game.study import Study
+from craps_sql.game.trials.question import Question
+
+PERCENTILES = (5, 25, 50, 75, 95)
+
+
+@dataclass(frozen=True)
+class TrialResults:
+    """What a plot of one strategy needs. The weights are on one scale, and money is in cents."""
+
+    by_ending: Mapping[Ending, Distribution]  # net results
+    stop_time: Distribution  # of the trials that ended in any way but the limit
+    time_unit: str = "rolls"
+    horizon: int = 0  # how long play could go on, in that unit
+
+    @cached_property
+    def net(self) -> Distribution:
+        return sum(self.by_ending.values(), Distribution())
+
+    def chance(self, ending: Ending) -> float:
+        return self.by_ending.get(ending, Distribution()).total / self.net.total
+
+    def percentiles(self) -> dict[str, float]:
+        return {str(rank): self.net.quantile(rank / 100) / 100 for rank in PERCENTILES}
 
 
 @dataclass(frozen=True)
@@ -30,17 +54,17 @@ class Figures:
     mean_left_when_ruined: float | None
     refused: list[Refused]
     rules_never_fired: list[int]
-    outcomes: Outcomes = field(repr=False, compare=False)
+    outcomes: TrialResults = field(repr=False, compare=False)
 
 
-def figures_of(study: Study, number: int, outcomes: Outcomes) -> dict[str, Any]:
+def figures_of(question: Question, number: int, outcomes: TrialResults) -> dict[str, Any]:
     """The fields of `Figures` that follow from the results alone."""
-    spec, net, left = study.players[number], outcomes.net, None
+    entrant, net, left = question.entrants[number], outcomes.net, None
     if outcomes.chance(Ending.RUIN):
-        left = max(spec.bankroll + outcomes.by_ending[Ending.RUIN].mean(), 0) / 100
+        left = max(entrant.bankroll + outcomes.by_ending[Ending.RUIN].mean(), 0) / 100
     return {
-        "name": spec.strategy_name,
-        "unit": study.units[number] / 100 or None,
+        "name": entrant.strategy_name,
+        "unit": question.units[number] / 100 or None,
         "mean_net": net.mean() / 100,
         "worst_net": int(net.values[0]) / 100,
         "percentiles": outcomes.percentiles(),

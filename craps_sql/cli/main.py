@@ -7,9 +7,16 @@ import sys
 
 import typer
 
-from craps_sql import __version__
-from craps_sql.cli import comparing, housekeeping, jobs, output, playing, reading
+from craps_sql.cli import (
+    comparison_commands,
+    database_commands,
+    history_commands,
+    interrupts,
+    output,
+    run_commands,
+)
 from craps_sql.errors import Cancelled, CrapsError, one_line
+from craps_sql.version import __version__
 
 app = typer.Typer(
     add_completion=False,
@@ -19,9 +26,20 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    *(housekeeping.init, playing.run, playing.resume, reading.report, reading.replay),
-    *(reading.verify, housekeeping.list_, housekeeping.delete, comparing.edges),
-    *(comparing.strategies, comparing.compare, playing.expand),
+    *(
+        database_commands.init,
+        run_commands.run,
+        run_commands.resume,
+        history_commands.report,
+        history_commands.replay,
+    ),
+    *(
+        history_commands.verify,
+        database_commands.list_,
+        database_commands.delete,
+        comparison_commands.edges,
+    ),
+    *(comparison_commands.strategies, comparison_commands.compare, run_commands.expand),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 
@@ -50,7 +68,7 @@ def run_command(arguments: list[str]) -> int:
         status = app(arguments or ["--help"], "craps-sql", standalone_mode=False)
         sys.stdout.flush()
     except Cancelled:
-        return jobs.INTERRUPTED
+        return interrupts.INTERRUPTED
     except CrapsError as error:
         return _fail(str(error), 1)
     except typer.TyperException as error:
@@ -75,13 +93,13 @@ def main() -> None:
     ours = logging.getLogger("craps_sql")
     ours.addHandler(logging.StreamHandler())
     ours.setLevel(logging.INFO if sys.stderr.isatty() else logging.WARNING)
-    with jobs.on_interrupt(jobs.exit_at_once):
+    with interrupts.on_interrupt(interrupts.exit_at_once):
         try:
             status = run_command(sys.argv[1:])
         except OSError as error:
             output.silence()
             status = _fail(str(error), 1)
-        if status == jobs.INTERRUPTED:
-            jobs.exit_at_once()
+        if status == interrupts.INTERRUPTED:
+            interrupts.exit_at_once()
     gc.freeze()  # nor need they be searched for it on the way out
     sys.exit(status)

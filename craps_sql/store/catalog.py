@@ -1,24 +1,20 @@
-"""What a database holds: finding and listing simulations and comparisons."""
+"""Finding a stored row by its id."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, bindparam, case, func, inspect, select
+from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from craps_sql.errors import NotFound, quoted
-from craps_sql.models import Base, ComparedStrategy, Comparison, Player, Simulation
-from craps_sql.store import damage
+from craps_sql.models import Base, Comparison, Player, Simulation
 from craps_sql.store.dialects import dialect_of
+from craps_sql.store.values import damage
 
 IDS = range(-(2**63), 2**63)
-_DATES = datetime(1900, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 Model = TypeVar("Model", bound=Base)
 
 
@@ -78,99 +74,3 @@ def all_rows(db: Session, query: Select[Model]) -> list[Model]:
     return list(
         map(damage.checked, db.scalars(query.execution_options(populate_existing=True)).all())
     )
-
-
-@dataclass(frozen=True)
-class StoredSimulation:
-    """Here and in `StoredComparison`, a value that has been damaged is None."""
-
-    simulation_id: int
-    name: str | None
-    created_at: datetime | None
-    rules: str | None
-    rng: str | None
-    seed: int | None
-    rounds: int | None
-    rolls: int | None
-    unfinished: bool | None
-    players: list[str]
-
-
-@dataclass(frozen=True)
-class StoredComparison:
-    comparison_id: int
-    created_at: datetime | None
-    rules: str | None
-    seed: int | None
-    trials: int | None
-    partial: bool | None
-    strategies: list[str]
-
-
-@dataclass(frozen=True)
-class Contents:
-    simulations: list[StoredSimulation]
-    comparisons: list[StoredComparison]
-
-
-def list_stored(db: Session) -> Contents:
-    """Everything, whatever has been done to it. Each damaged value gets a warning."""
-    db.flush()
-    tables = inspect(db.connection()).get_table_names()
-
-    def rows(model: Any, columns: str) -> list[list[Any]]:
-        # With no simulations table there is little to list, and the refusal says what to do.
-        if model is Simulation or model.__tablename__ in tables:
-            return list(_readable(db, model.__table__, columns.split()))
-        _warn(f"The table {model.__tablename__} has been dropped; `craps-sql init` makes it again.")
-        return []
-
-    def names(model: Any, columns: str) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = {}
-        for item, name in rows(model, columns):
-            found.setdefault(item, []).append("?" if name is None else name)
-        return found
-
-    simulations = rows(
-        Simulation,
-        "simulation_id name created_at rules_name rng seed rounds_played rolls_played unfinished",
-    )
-    comparisons = rows(Comparison, "comparison_id created_at rules_name seed trials_played partial")
-    players = names(Player, "simulation_id player_name")
-    strategies = names(ComparedStrategy, "comparison_id strategy_name")
-    for items, named in (simulations, players), (comparisons, strategies):
-        for row in items:
-            row.append(named.get(row[0], []))
-    return Contents(
-        [StoredSimulation(*row) for row in simulations],
-        [StoredComparison(*row) for row in comparisons],
-    )
-
-
-def _readable(db: Session, table: Any, names: list[str]) -> Iterator[list[Any]]:
-    """These columns of every row, with None for what is damaged."""
-    wanted = {name: table.c[name] for name in (*names, *table.primary_key.columns.keys())}
-    if (made := wanted.get("created_at")) is not None:  # PostgreSQL has dates that Python lacks
-        wanted["created_at"] = case((made.between(*_DATES), made)).label("created_at")
-    for row in db.execute(select(*wanted.values()).order_by(*table.primary_key)).mappings():
-        values = []
-        for name in names:
-            if name != "created_at":
-                wrong = damage.fault(table, name, row[name])
-            else:
-                wrong = None if row[name] else "created_at is not a date such as 2027-01-02 15:30"
-            if wrong:
-                _warn(f"{damage.place(table, row)}: {wrong}.")
-            values.append(None if wrong else row[name])
-        yield values
-
-
-def delete_stored(db: Session, item_id: int) -> None:
-    """Removes a simulation or a comparison, and every row that belongs to it."""
-    from craps_sql.store import deleting  # which builds on this module
-
-    deleting.delete_stored(db, item_id)
-
-
-def _warn(message: str) -> None:
-    logging.getLogger("craps_sql").warning(message)

@@ -1,21 +1,10 @@
 """What a strategy can do at the table, whether it is a file or a Python function."""
 
-from craps_sql.game import engine
-from craps_sql.game.kernel import divide, kernel, lowest_bit, rare_kernel
-from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import (
-    NO_SLOT,
-    WORD_BITS,
-    WORDS,
-    Book,
-    Ending,
-    Mode,
-    Refusal,
-    Seat,
-    Spot,
-    Table,
-    Wanted,
-)
+from craps_sql.game.engine import dealer
+from craps_sql.game.engine.ledger import Ledger
+from craps_sql.game.engine.state import Ending, Refusal, Seat, Table, Wanted
+from craps_sql.game.house.book import NO_SLOT, WORD_BITS, WORDS, Book, Mode, Spot
+from craps_sql.game.jit.kernels import divide, kernel, lowest_bit, rare_kernel
 from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
 
 
@@ -29,7 +18,7 @@ def even_below(spot: Spot, stake: int) -> int:
 def fitted(spot: Spot, seat: Seat, stake: int) -> int:
     """`stake` rounded up to pay evenly, within the limits."""
     even = divide(max(stake, spot.minimum) + spot.step - 1, spot.step) * spot.step
-    largest = engine.largest_stake(spot, seat)
+    largest = dealer.largest_stake(spot, seat)
     if even <= largest:
         return even
     return max(even_below(spot, largest), min(spot.minimum, largest))
@@ -38,7 +27,7 @@ def fitted(spot: Spot, seat: Seat, stake: int) -> int:
 @kernel
 def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool) -> tuple[int, bool]:
     """The most odds allowed, shrunk to what the player can pay; and whether they had to shrink."""
-    allowed = engine.largest_stake(spot, seat)
+    allowed = dealer.largest_stake(spot, seat)
     if fit:
         allowed = even_below(spot, allowed)
     affordable = seat.cash + stake
@@ -72,7 +61,7 @@ def keep_at(
         return False, False
     if seat.ending != Ending.PLAYING or stake == 0:
         return _not_a_new_stake(book, table, seat, plan, rule, slot, stake, mode, ledger)
-    reason = engine.place(book, table, seat, slot, stake, mode, ledger)
+    reason = dealer.place(book, table, seat, slot, stake, mode, ledger)
     return note(book, seat, plan, rule, slot, reason)
 
 
@@ -89,11 +78,11 @@ def _not_a_new_stake(
     ledger: Ledger | None,
 ) -> tuple[bool, bool]:
     if seat.ending == Ending.PLAYING:
-        return note(book, seat, plan, rule, slot, engine.take_down(book, table, seat, slot, ledger))
+        return note(book, seat, plan, rule, slot, dealer.take_down(book, table, seat, slot, ledger))
     # A player who has stopped makes no bets, but what is wanted still tells ruin from the rest.
-    reason = engine.refusal(book, table, seat, slot, stake, mode)
+    reason = dealer.refusal(book, table, seat, slot, stake, mode)
     if reason == Refusal.NONE:
-        cost = stake + engine.vig(book, book.spots[slot], stake, True)
+        cost = stake + dealer.vig(book, book.spots[slot], stake, True)
         seat.wanted |= Wanted.POSSIBLE
         seat.poorer = min(seat.poorer, seat.cash - cost)
     else:
@@ -143,21 +132,8 @@ def call(
         mode |= wager.mode
     if mode == wager.mode or seat.ending != Ending.PLAYING:
         return False, False
-    reason = engine.place(book, table, seat, slot, wager.stake, mode, ledger)
+    reason = dealer.place(book, table, seat, slot, wager.stake, mode, ledger)
     return note(book, seat, plan, rule, slot, reason)
-
-
-@kernel
-def walk_away_money(book: Book, seat: Seat) -> int:
-    """All but the flat stakes of the bets that would be played out."""
-    money = seat.worth
-    for word in range(WORDS):
-        up = seat.up[word]
-        while up:
-            slot = word * WORD_BITS + lowest_bit(up)
-            up &= up - 1
-            money -= seat.wagers[slot].stake * book.spots[slot].plays_out
-    return money
 
 
 @rare_kernel
@@ -174,12 +150,12 @@ def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledg
             up &= up - 1
             spot = book.spots[slot]
             if not (spot.plays_out or (spot.flat != NO_SLOT and why != Ending.GOAL)):
-                engine.take_down(book, table, seat, slot, ledger)
+                dealer.take_down(book, table, seat, slot, ledger)
 
 
 @kernel
 def may_bet(spot: Spot, table: Table, seat: Seat) -> bool:
     """A bet waits for its time, and odds for their flat bet. Waiting is not a refusal."""
-    return engine.is_open(spot, table) and (
+    return dealer.is_open(spot, table) and (
         spot.flat == NO_SLOT or seat.wagers[spot.flat].stake > 0
     )

@@ -7,12 +7,30 @@ from typing import Any, NoReturn, cast
 
 from craps_sql import limits
 from craps_sql.errors import StrategyError
-from craps_sql.game import money
-from craps_sql.game.layout import Layout
-from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import Ending, Event, Mode, Seat, Table, Wanted
+from craps_sql.game.engine.ledger import Ledger
+from craps_sql.game.engine.state import Ending, Seat, Table, Wanted
+from craps_sql.game.house import money
+from craps_sql.game.house.book import Event, Mode, slot_set
+from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.plan import EVER, KEEP_MODE, REASONS, Plan, Tally
+from craps_sql.game.strategy.readings import BetReading, Reading, read, read_bets
+
+
+def _count(reading: Reading) -> property:
+    return property(lambda turn: read(turn._table, turn._seat, reading, 0))
+
+
+def _money(reading: Reading) -> property:
+    def dollars(turn: "Turn") -> Decimal:
+        turn._plan.reads_bankroll |= reading == Reading.BANKROLL
+        return money.to_dollars(read(turn._table, turn._seat, reading, 0))
+
+    return property(dollars)
+
+
+def _event(event: Event) -> property:
+    return property(lambda turn: read(turn._table, turn._seat, Reading.EVENT, 0) == event)
 
 
 @dataclass(slots=True)
@@ -29,121 +47,55 @@ class Turn:
     _ledger: Ledger | None
     _actions: int = 0
 
+    unit = property(lambda self: money.to_dollars(self._plan.unit))
+    table_min = property(lambda self: money.to_dollars(self._layout.rules.table_min))
+    table_max = property(lambda self: money.to_dollars(self._layout.rules.table_max))
+    point = property(lambda self: self._table.point)
+    point_on = property(lambda self: self.point != 0)
+    come_out = property(lambda self: self.point == 0)
+    new_shooter = property(lambda self: self.shooter_rolls == 0)
+    bankroll = _money(Reading.BANKROLL)
+    on_table = _money(Reading.ON_TABLE)
+    profit = _money(Reading.PROFIT)
+    roll = _count(Reading.ROLL)
+    rolls = _count(Reading.ROLLS)
+    rounds = _count(Reading.ROUNDS)
+    shooters = _count(Reading.SHOOTERS)
+    shooter_rolls = _count(Reading.SHOOTER_ROLLS)
+    shooter_points = _count(Reading.SHOOTER_POINTS)
+    natural = _event(Event.NATURAL)
+    craps = _event(Event.CRAPS)
+    point_set = _event(Event.POINT_SET)
+    point_made = _event(Event.POINT_MADE)
+    seven_out = _event(Event.SEVEN_OUT)
+
     @property
     def memory(self) -> dict[str, Any]:
         """Whatever the function wants to keep. It starts empty in every trial."""
         return self._plan.memory
 
     @property
-    def unit(self) -> Decimal:
-        return money.to_dollars(self._plan.unit)
-
-    @property
     def start(self) -> Decimal:
         self._plan.reads_bankroll = True
         return money.to_dollars(self._seat.start)
 
-    @property
-    def table_min(self) -> Decimal:
-        return money.to_dollars(self._layout.rules.table_min)
-
-    @property
-    def table_max(self) -> Decimal:
-        return money.to_dollars(self._layout.rules.table_max)
-
-    @property
-    def point(self) -> int:
-        return self._table.point
-
-    @property
-    def point_on(self) -> bool:
-        return self._table.point != 0
-
-    @property
-    def come_out(self) -> bool:
-        return self._table.point == 0
-
-    @property
-    def roll(self) -> int:
-        return self._table.last_total
-
-    @property
-    def natural(self) -> bool:
-        return self._table.last_event == Event.NATURAL
-
-    @property
-    def craps(self) -> bool:
-        return self._table.last_event == Event.CRAPS
-
-    @property
-    def point_set(self) -> bool:
-        return self._table.last_event == Event.POINT_SET
-
-    @property
-    def point_made(self) -> bool:
-        return self._table.last_event == Event.POINT_MADE
-
-    @property
-    def seven_out(self) -> bool:
-        return self._table.last_event == Event.SEVEN_OUT
-
-    @property
-    def rolls(self) -> int:
-        return self._table.rolls
-
-    @property
-    def rounds(self) -> int:
-        return self._table.rounds
-
-    @property
-    def shooters(self) -> int:
-        return self._table.shooters
-
-    @property
-    def new_shooter(self) -> bool:
-        return self.shooter_rolls == 0
-
-    @property
-    def shooter_rolls(self) -> int:
-        return self._table.rolls - self._table.hand_start
-
-    @property
-    def shooter_points(self) -> int:
-        return self._table.shooter_points
-
-    @property
-    def bankroll(self) -> Decimal:
-        self._plan.reads_bankroll = True
-        return money.to_dollars(self._seat.cash)
-
-    @property
-    def on_table(self) -> Decimal:
-        return money.to_dollars(self._seat.worth - self._seat.cash)
-
-    @property
-    def profit(self) -> Decimal:
-        return money.to_dollars(self._seat.worth - self._seat.start)
-
     def hits(self, total: int) -> int:
-        return self._table.hits[total] if 2 <= total <= 12 else 0
+        return read(self._table, self._seat, Reading.HITS, total)
 
     def stake(self, bet: str) -> Decimal:
-        return money.to_dollars(
-            sum(self._seat.wagers[s].stake for s in self._among(bet, self._seat.up))
-        )
+        return money.to_dollars(self._read(BetReading.STAKE, bet))
 
     def count(self, bet: str) -> int:
-        return len(self._among(bet, self._seat.up))
+        return self._read(BetReading.COUNT, bet)
 
     def won(self, bet: str) -> bool:
-        return bool(self._just(bet, self._seat.won))
+        return bool(self._read(BetReading.WON, bet))
 
     def lost(self, bet: str) -> bool:
-        return bool(self._just(bet, self._seat.lost))
+        return bool(self._read(BetReading.LOST, bet))
 
     def net(self, bet: str) -> Decimal:
-        decided = {*self._just(bet, self._seat.won), *self._just(bet, self._seat.lost)}
-        return money.to_dollars(sum(self._seat.wagers[slot].net for slot in decided))
+        return money.to_dollars(self._read(BetReading.NET, bet))
 
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
         """Keeps `amount` on a bet, once its time has come. 0 is no bet; odds also take "max"."""
@@ -163,31 +115,25 @@ class Turn:
         return done
 
     def take_down(self, bet: str) -> bool:
-        slots = self._among(bet, self._seat.up)
-        return sum(self._do(actions.keep_at, slot, 0, KEEP_MODE) for slot in slots) > 0
+        return self._to_each(bet, actions.keep_at, 0, KEEP_MODE)
 
     def call_on(self, bet: str) -> bool:
-        slots = self._among(bet, self._seat.up)
-        return sum(self._do(actions.call, slot, Mode.WORKING) for slot in slots) > 0
+        return self._to_each(bet, actions.call, Mode.WORKING)
 
     def call_off(self, bet: str) -> bool:
-        slots = self._among(bet, self._seat.up)
-        return sum(self._do(actions.call, slot, Mode.CALLED_OFF) for slot in slots) > 0
+        return self._to_each(bet, actions.call, Mode.CALLED_OFF)
 
     def leave(self) -> None:
         if self._seat.ending == Ending.PLAYING:
             book = self._layout.book
             actions.stop_betting(book, self._table, self._seat, Ending.LEFT, self._ledger)
 
-    def _just(self, bet: str, bits: list[int]) -> list[int]:
-        slots = self._among(bet, bits)
-        return slots if self._seat.settled_at == self._table.rolls else []
+    def _read(self, reading: BetReading, bet: str) -> int:
+        return read_bets(self._table, self._seat, reading, *slot_set(self._layout.family(bet)))
 
-    def _among(self, bet: str, bits: list[int]) -> list[int]:
-        spots = self._layout.book.spots
-        return [
-            slot for slot in self._layout.family(bet) if bits[spots[slot].word] & spots[slot].bit
-        ]
+    def _to_each(self, bet: str, action: Callable[..., tuple[bool, bool]], *details: int) -> bool:
+        up = [slot for slot in self._layout.family(bet) if self._seat.wagers[slot].stake]
+        return sum(self._do(action, slot, *details) for slot in up) > 0
 
     def _do(self, action: Callable[..., tuple[bool, bool]], *details: int) -> bool:
         self._actions += 1
@@ -224,8 +170,8 @@ class _AnyTurn(Turn):
                 raise _MightBet
         return False
 
-    def _just(self, bet: str, bits: list[int]) -> list[int]:
-        return []
+    def _read(self, reading: BetReading, bet: str) -> int:
+        return 0
 
 
 StrategyFunction = Callable[[Turn], object]

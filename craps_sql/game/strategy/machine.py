@@ -1,16 +1,14 @@
-"""Runs a `Plan`. Values are floats and money is in dollars, as a strategy's author writes it."""
+"""Runs a `Plan`."""
 
-import math
-
-from craps_sql import limits
-from craps_sql.game.kernel import count_bits, kernel, lowest_bit, rare_kernel
-from craps_sql.game.ledger import Ledger
-from craps_sql.game.state import NO_SLOT, WORD_BITS, Book, Ending, Event, Fault, Seat, Table, Wanted
+from craps_sql.game.engine.ledger import Ledger
+from craps_sql.game.engine.state import Ending, Fault, Seat, Table, Wanted
+from craps_sql.game.house.book import NO_SLOT, WORD_BITS, Book, Event
+from craps_sql.game.jit.kernels import KERNELS, kernel, lowest_bit, rare_kernel
 from craps_sql.game.strategy import actions
+from craps_sql.game.strategy.arithmetic import CLOSE, calculate, cents
+from craps_sql.game.strategy.function import FunctionPlan
 from craps_sql.game.strategy.plan import Instruction, Op, Plan
-
-CLOSE = 1e-6  # values nearer than this are equal, so that 0.1 + 0.2 is 0.3
-LARGEST = limits.BANKROLL_CENTS / 10
+from craps_sql.game.strategy.readings import BET_MONEY, MONEY, WORTH, BetReading, read, read_bets
 
 
 @kernel
@@ -29,6 +27,16 @@ def follow(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | No
             seat.awake &= ~(bit & plan.steady)
 
 
+def decide(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
+    if isinstance(plan, FunctionPlan):
+        plan.call(table, seat, ledger)
+    else:
+        follow(book, table, seat, plan, ledger)
+
+
+KERNELS[decide] = follow, True  # compiled code has only strategy files
+
+
 @kernel
 def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledger | None) -> bool:
     """Runs one piece. Returns whether it must run again even if nothing wakes it."""
@@ -39,24 +47,27 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
         at += 1
         if op == Op.END:
             return restless
-        if op <= Op.BET_MOST:
+        if op == Op.BET or op == Op.BET_MOST:
             done, again = _bet(book, table, seat, plan, step, ledger)
             plan.registers[step.to] = done
             restless |= again
-        elif op <= Op.SKIP_IF:
+        elif op == Op.SKIP or op == Op.SKIP_UNLESS or op == Op.SKIP_IF:
             if op == Op.SKIP or (abs(plan.registers[step.a]) > CLOSE) == (op == Op.SKIP_IF):
                 at += step.b
-        elif op <= Op.AT_MOST:
-            value, fault = calculate(op, plan.registers[step.a], plan.registers[step.b])
+        elif op == Op.CALCULATE:
+            value, fault = calculate(step.what, plan.registers[step.a], plan.registers[step.b])
             plan.registers[step.to] = value
             if fault != Fault.NONE:
                 _fail(seat, plan, step, fault)
-        elif op <= Op.NET:
-            value, fleeting = _read_slots(table, seat, step)
-            plan.registers[step.to] = value
-            restless |= fleeting
-        elif op <= Op.HITS:
-            plan.registers[step.to] = _read_table(table, seat, plan, step)
+        elif op == Op.READ_BETS:
+            found = read_bets(table, seat, step.what, step.slot, step.bits)
+            plan.registers[step.to] = found / 100 if step.what in BET_MONEY else found
+            # What the last roll did is gone after the next.
+            restless |= (
+                found != 0 and step.what != BetReading.STAKE and step.what != BetReading.COUNT
+            )
+        elif op == Op.READ:
+            plan.registers[step.to] = _read(table, seat, plan, step)
             restless = True
         elif op == Op.SET:
             _remember(seat, plan, step)
@@ -69,115 +80,16 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
 
 
 @kernel
-def calculate(op: int, a: float, b: float) -> tuple[float, Fault]:
-    if op == Op.COPY:
-        value = a
-    elif op == Op.NOT:
-        value = 1.0 * (abs(a) <= CLOSE)
-    elif op == Op.ADD:
-        value = a + b
-    elif op == Op.SUBTRACT:
-        value = a - b
-    elif op == Op.MULTIPLY:
-        value = a * b
-    elif op == Op.MIN:
-        value = min(a, b)
-    elif op == Op.MAX:
-        value = max(a, b)
-    elif op == Op.EQUAL:
-        value = 1.0 * (abs(a - b) <= CLOSE)
-    elif op == Op.UNEQUAL:
-        value = 1.0 * (abs(a - b) > CLOSE)
-    elif op == Op.LESS:
-        value = 1.0 * (a < b - CLOSE)
-    elif op == Op.AT_MOST:
-        value = 1.0 * (a <= b + CLOSE)
-    elif op == Op.POWER:
-        return _power(a, b)
-    elif abs(b) <= CLOSE * CLOSE:
-        return 0.0, Fault.DIVISION_BY_ZERO
-    else:
-        value = a / b
-        if op != Op.DIVIDE and abs(value) <= LARGEST:
-            whole = 1.0 * math.floor(value + CLOSE * 1e-3)
-            value = whole if op == Op.FLOOR_DIVIDE else a - whole * b
-    return (value, Fault.NONE) if abs(value) <= LARGEST else (0.0, Fault.OVERFLOW)
-
-
-@rare_kernel
-def _power(a: float, b: float) -> tuple[float, Fault]:
-    if a == 2 and 0 <= b <= 30 and b == int(b):  # doubling is the usual case, and `pow` is slow
-        return 1.0 * (1 << int(b)), Fault.NONE
-    if a == 0:
-        return 1.0 * (b == 0), Fault.DIVISION_BY_ZERO if b < 0 else Fault.NONE
-    if b * math.log(abs(a)) > math.log(LARGEST) or (a < 0 and b != math.floor(b)):
-        return 0.0, Fault.OVERFLOW
-    return math.pow(a, b), Fault.NONE
-
-
-@kernel
-def cents(dollars: float) -> int:
-    """Any part of a cent is dropped. A stake past every limit is held just past it."""
-    return int(min(dollars * 100 + CLOSE * 100, limits.BET_CENTS + 1.0))
-
-
-@kernel
-def _read_slots(table: Table, seat: Seat, step: Instruction) -> tuple[float, bool]:
-    """The reading, and whether the next roll will wipe it."""
-    word = step.slot
-    if step.op == Op.COUNT:
-        return 1.0 * count_bits(seat.up[word] & step.bits), False
-    fresh = step.bits * (seat.settled_at == table.rolls)
-    if step.op == Op.WON or step.op == Op.LOST:
-        happened = (seat.won[word] if step.op == Op.WON else seat.lost[word]) & fresh != 0
-        return 1.0 * happened, happened
-    if step.op == Op.STAKE:
-        slots = step.bits & seat.up[word]
-    else:
-        slots = fresh & (seat.won[word] | seat.lost[word])
-    total, fleeting = 0, step.op == Op.NET and slots != 0
-    while slots:
-        wager = seat.wagers[word * WORD_BITS + lowest_bit(slots)]
-        total += wager.stake if step.op == Op.STAKE else wager.net
-        slots &= slots - 1
-    return total / 100, fleeting
-
-
-@kernel
-def _read_table(table: Table, seat: Seat, plan: Plan, step: Instruction) -> float:
-    op = step.op
-    if op == Op.EVENT:
-        return table.last_event
-    if op == Op.BANKROLL or op == Op.PROFIT:
-        return _read_money(seat, plan, step)
-    if op == Op.ON_TABLE:
-        return (seat.worth - seat.cash) / 100
-    if op == Op.ROLL:
-        return table.last_total
-    if op == Op.ROLLS:
-        return table.rolls
-    if op == Op.ROUNDS:
-        return table.rounds
-    if op == Op.SHOOTERS:
-        return table.shooters
-    if op == Op.SHOOTER_ROLLS:
-        return table.rolls - table.hand_start
-    if op == Op.SHOOTER_POINTS:
-        return table.shooter_points
-    total = plan.registers[step.a]
-    return table.hits[int(total)] if 2 <= total <= 12 else 0
-
-
-@kernel
-def _read_money(seat: Seat, plan: Plan, step: Instruction) -> float:
-    """A comparison comes out the same for any sum on the same side of its mark."""
-    money = seat.cash if step.op == Op.BANKROLL else seat.worth - seat.start
-    gap = int(plan.registers[step.a] * 100 - money) if step.compared else 0
-    if gap >= 0:
-        seat.richer = min(seat.richer, gap - 1)
-    if gap <= 0:
-        seat.poorer = min(seat.poorer, -gap - 1)
-    return money / 100
+def _read(table: Table, seat: Seat, plan: Plan, step: Instruction) -> float:
+    """A comparison of money comes out the same for any sum on the same side of its mark."""
+    found = read(table, seat, step.what, int(plan.registers[step.a]))
+    if step.what in WORTH:
+        gap = int(plan.registers[step.a] * 100 - found) if step.compared else 0
+        if gap >= 0:
+            seat.richer = min(seat.richer, gap - 1)
+        if gap <= 0:
+            seat.poorer = min(seat.poorer, -gap - 1)
+    return found / 100 if step.what in MONEY else found
 
 
 @kernel

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from craps_sql.game import refusals
-from craps_sql.game.layout import Layout
-from craps_sql.game.state import Refusal
+from craps_sql.game.engine import refusals
+from craps_sql.game.engine.state import Refusal
+from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy.plan import REASONS, Plan
 
 

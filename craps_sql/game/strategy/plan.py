@@ -10,8 +10,11 @@ from enum import IntEnum, auto
 from typing import Annotated
 
 from craps_sql import limits
-from craps_sql.game.kernel import Index
-from craps_sql.game.state import WORD_BITS, WORDS, Refusal, SlotSet
+from craps_sql.game.engine.state import Refusal
+from craps_sql.game.house.book import WORD_BITS, WORDS, SlotSet
+from craps_sql.game.jit.records import Index
+from craps_sql.game.strategy.arithmetic import Operator
+from craps_sql.game.strategy.readings import Reading
 
 MEMORY = limits.STRATEGY_MEMORY  # the first registers; scratch space follows, then constants
 SCRATCH = limits.EXPRESSION_LENGTH * 2
@@ -23,52 +26,22 @@ EVER = 1  # in place of a point, asks whether any bet could ever be made from an
 
 
 class Op(IntEnum):
-    END = 0
-    BET = auto()
-    BET_MOST = auto()
+    """Their order means nothing."""
+
+    END = auto()
     SKIP = auto()  # the next `b` instructions
     SKIP_UNLESS = auto()
     SKIP_IF = auto()
-    # Arithmetic, on registers `a` and `b`.
-    COPY = auto()
-    NOT = auto()
-    ADD = auto()
-    SUBTRACT = auto()
-    MULTIPLY = auto()
-    DIVIDE = auto()
-    FLOOR_DIVIDE = auto()
-    MODULO = auto()
-    POWER = auto()
-    MIN = auto()
-    MAX = auto()
-    EQUAL = auto()
-    UNEQUAL = auto()
-    LESS = auto()
-    AT_MOST = auto()
-    # Readings of the slots `bits` in word `slot`.
-    STAKE = auto()
-    COUNT = auto()
-    WON = auto()
-    LOST = auto()
-    NET = auto()
-    # Readings that any roll may change.
-    BANKROLL = auto()
-    ON_TABLE = auto()
-    PROFIT = auto()
-    ROLL = auto()
-    EVENT = auto()
-    ROLLS = auto()
-    ROUNDS = auto()
-    SHOOTERS = auto()
-    SHOOTER_ROLLS = auto()
-    SHOOTER_POINTS = auto()
-    HITS = auto()
-    # The other actions.
+    CALCULATE = auto()  # the `Operator` `what`, on registers `a` and `b`
+    READ = auto()  # the `Reading` `what`
+    READ_BETS = auto()  # the `BetReading` `what`, of the slots `bits` in word `slot`
+    SET = auto()
+    BET = auto()
+    BET_MOST = auto()
     PRESS = auto()
     REGRESS = auto()
     TAKE_DOWN = auto()
     CALL = auto()
-    SET = auto()
     LEAVE = auto()
     POSSIBLE = auto()  # answers the question `EVER`
 
@@ -79,6 +52,7 @@ class Instruction:
     to: Index = 0
     a: Index = 0
     b: Index = 0
+    what: Index = 0
     slot: Index = 0
     mode: Index = KEEP_MODE
     rule: Index = 0  # its place in the file, from 0
@@ -87,11 +61,17 @@ class Instruction:
     compared: bool = False  # a reading of money that is only compared with register `a`
     bits: int = 0  # a set of slots, or a stake worked out beforehand
 
+    def is_reading(self, *readings: Reading) -> bool:
+        return self.op == Op.READ and self.what in readings
+
+    def is_operator(self, *operators: Operator) -> bool:
+        return self.op == Op.CALCULATE and self.what in operators
+
     def reads(self) -> tuple[int, ...]:
         """The registers whose values matter to this instruction."""
-        if Op.COPY <= self.op <= Op.AT_MOST:
+        if self.op == Op.CALCULATE:
             return self.a, self.b
-        reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.HITS, Op.BET, Op.PRESS, Op.REGRESS, Op.SET)
+        reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.READ, Op.BET, Op.PRESS, Op.REGRESS, Op.SET)
         return (self.a,) if self.op in reads_a else ()
 
 

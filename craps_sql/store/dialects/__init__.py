@@ -6,8 +6,8 @@ from typing import Protocol
 
 from sqlalchemy import URL, ColumnElement, Connection, Engine
 
-from craps_sql.store.columns import Column, Numbers
 from craps_sql.store.dialects import postgresql, sqlite
+from craps_sql.store.dialects.columns import Column, Numbers
 
 
 class Dialect(Protocol):

@@ -32,7 +32,7 @@ from sqlalchemy import (
 from craps_sql import cancelling
 from craps_sql.errors import Cancelled, StorageError
 from craps_sql.models import Base
-from craps_sql.store.columns import Column, Numbers, as_rows
+from craps_sql.store.dialects.columns import Column, Numbers, as_rows
 
 PLACEHOLDER = "%s"
 OLDEST_VERSION = 12  # the first with generated columns

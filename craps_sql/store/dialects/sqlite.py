@@ -14,8 +14,8 @@ import numpy as np
 from sqlalchemy import URL, ColumnElement, Connection, Engine, NullPool, create_engine, event, func
 
 from craps_sql.errors import NotFound, StorageError
-from craps_sql.store.columns import Column, Numbers
 from craps_sql.store.dialects import sqlite_inserts
+from craps_sql.store.dialects.columns import Column, Numbers
 from craps_sql.store.dialects.sqlite_file import LOG_BYTES, POLL_SECONDS, File, open_file
 
 PLACEHOLDER = "?"

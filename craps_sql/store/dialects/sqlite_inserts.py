@@ -8,7 +8,7 @@ from datetime import datetime
 
 import numpy as np
 
-from craps_sql.store.columns import NULL, Coded, Column, Numbers, Serial, as_rows, sliced
+from craps_sql.store.dialects.columns import NULL, Coded, Column, Numbers, Serial, as_rows, sliced
 
 _PARAMETERS_PER_STATEMENT = 999  # the most that every version takes
 

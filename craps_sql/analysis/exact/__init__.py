@@ -1,0 +1,1 @@
+"""True chances, with no sampling."""

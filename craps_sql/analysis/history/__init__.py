@@ -1,0 +1,1 @@
+"""What a stored simulation did: reports, replays and verification."""

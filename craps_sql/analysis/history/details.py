@@ -1,0 +1,224 @@
+"""The detailed report: rounds, hands, dice and money, from one pass over the stored history."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from craps_sql.analysis.distribution import Distribution
+from craps_sql.analysis.exact.edges import edge_of
+from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, judge_dice
+from craps_sql.analysis.history.report import exact_chances, game_counts
+from craps_sql.analysis.history.series import Series
+from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
+from craps_sql.analysis.intervals import Interval, interval
+from craps_sql.game.dice.codes import WITH_FACES
+from craps_sql.game.house.book import Event
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.house.money import to_dollars
+from craps_sql.models import DiceRoll, Player
+from craps_sql.store import catalog
+from craps_sql.store.simulations.decisions import scan
+from craps_sql.store.simulations.history import History
+
+
+@dataclass(frozen=True)
+class Share:
+    """`count` times `out_of` so many. With none to count from, there is only the exact chance."""
+
+    count: int
+    out_of: int
+    exact: float
+    simulated: float | None
+    ci: Interval
+
+
+@dataclass(frozen=True)
+class PointResult:
+    point: int
+    made: Share
+
+
+@dataclass(frozen=True)
+class MeanRolls:
+    count: int  # of finished rounds, or hands
+    exact: float
+    simulated: float | None
+    ci: Interval
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A shooter's rolls, up to and including the seven-out."""
+
+    rolls: int
+    shooter: str
+    first_round: int
+    finished: bool
+    chance: float  # that any one hand lasts at least this long
+
+
+@dataclass(frozen=True)
+class Streak:
+    games: int
+    first_round: int
+
+
+@dataclass(frozen=True)
+class TotalCount:
+    total: int
+    count: int
+    expected: float
+
+
+@dataclass(frozen=True)
+class PlayerDetails:
+    """In dollars. Peak and drawdown are of bankroll plus money on the table, after each roll."""
+
+    name: str
+    wagered: Decimal  # stake and up-front vig, of the bets that won, lost or pushed
+    net: Decimal
+    peak: Decimal
+    drawdown: Decimal  # the deepest fall from an earlier peak
+    worth: Series = field(repr=False, compare=False)  # cents by round, thinned for a picture
+
+
+@dataclass(frozen=True)
+class Details:
+    simulation_id: int
+    seed: int | None
+    rules: str
+    caveat: str | None
+    games: int
+    rolls: int
+    round_open: bool  # its rolls and the bets that they decided count, though it is not a game
+    win_first_roll: Share
+    lose_first_roll: Share
+    total_win: Share
+    total_lose: Share
+    points: list[PointResult]
+    rolls_per_round: MeanRolls
+    rolls_per_shooter: MeanRolls
+    longest_hand: Hand | None
+    longest_win_streak: Streak | None
+    longest_lose_streak: Streak | None
+    totals: list[TotalCount]
+    dice: Fairness
+    players: list[PlayerDetails]
+    win_rate: Series = field(repr=False, compare=False)  # by game, thinned for a picture
+
+
+def report_details(
+    db: Session, simulation_id: int | None = None, games: Iterable[int] | int | None = None
+) -> Details:
+    """Details of all that is stored, or of the first N games for the largest N in `games`."""
+    with catalog.reading(db, simulation_id) as simulation:
+        players = catalog.players_of(db, simulation.simulation_id)
+        history = History(db, simulation, [player.player_id for player in players])
+        last = max(game_counts(simulation, games) or [history.last_round()])
+        rolls = RollTally(history.layout)
+        purses = {player: MoneyTally(player.starting_bankroll_cents, last) for player in players}
+        for roll_ids, throws, decisions in scan(history, last):
+            rolls.add(roll_ids, throws)
+            for player, purse in purses.items():
+                purse.add(decisions.compress(decisions["player_id"] == player.player_id))
+        return _details(history, rolls, [_player(*each) for each in purses.items()])
+
+
+def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -> Details:
+    layout, games, totals = history.layout, rolls.games, count_totals(rolls.by_roll())
+    counts = rolls.count(Event.NATURAL), rolls.count(Event.CRAPS), rolls.wins, games - rolls.wins
+    chances = exact_chances(layout)
+    win_first, lose_first, win, lose = (
+        _share(count, games, chance) for count, chance in zip(counts, chances, strict=True)
+    )
+    round_rolls = edge_of(layout, layout.slots["pass line", 0]).mean_rolls
+    seven_out = chances[3] - chances[1]  # the only other way to lose is on the first roll
+    return Details(
+        simulation_id=history.simulation.simulation_id,
+        seed=history.simulation.seed,
+        rules=layout.rules.name,
+        caveat=layout.rules.caveat,
+        games=games,
+        rolls=int(totals.sum()),
+        round_open=rolls.rounds.current.length > 0,
+        win_first_roll=win_first,
+        lose_first_roll=lose_first,
+        total_win=win,
+        total_lose=lose,
+        points=[_point(layout, rolls, point) for point in layout.rules.points],
+        rolls_per_round=_mean(rolls.rounds.finished, round_rolls),
+        rolls_per_shooter=_mean(rolls.hands.finished, round_rolls / seven_out),
+        longest_hand=_longest_hand(history, rolls),
+        longest_win_streak=_streak(rolls.streaks[True]),
+        longest_lose_streak=_streak(rolls.streaks[False]),
+        totals=[
+            TotalCount(total, int(count), float(totals.sum() * ways / 36))
+            for total, (count, ways) in enumerate(zip(totals, WAYS, strict=True), 2)
+        ],
+        dice=judge_dice(rolls.by_roll()),
+        players=players,
+        win_rate=rolls.win_rate,
+    )
+
+
+def _share(count: int, out_of: int, exact: Fraction) -> Share:
+    """With Clopper and Pearson's interval, which holds even for a handful of games."""
+    from scipy.special import betaincinv
+
+    if not out_of:
+        return Share(0, 0, float(exact), None, None)
+    rest = out_of - count
+    low = float(betaincinv(count, rest + 1, 0.025)) if count else 0.0
+    high = float(betaincinv(count + 1, rest, 0.975)) if rest else 1.0
+    return Share(count, out_of, float(exact), count / out_of, (low, high))
+
+
+def _point(layout: Layout, rolls: RollTally, point: int) -> PointResult:
+    ways_to_make = len(layout.rolls_that(Event.POINT_MADE, point))
+    ways_to_miss = len(layout.rolls_that(Event.SEVEN_OUT, point))
+    made, missed = rolls.count(Event.POINT_MADE, point), rolls.count(Event.SEVEN_OUT, point)
+    exact = Fraction(ways_to_make, ways_to_make + ways_to_miss)
+    return PointResult(point, _share(made, made + missed, exact))
+
+
+def _mean(lengths: Distribution, exact: Fraction) -> MeanRolls:
+    if not (count := int(lengths.total)):
+        return MeanRolls(0, float(exact), None, None)
+    ci = interval(lengths.mean(), lengths.variance(), count)
+    return MeanRolls(count, float(exact), lengths.mean(), ci and (max(ci[0], 1.0), ci[1]))
+
+
+def _longest_hand(history: History, rolls: RollTally) -> Hand | None:
+    hand = rolls.hands.longest
+    if not hand.length:
+        return None
+    shooter_id = catalog.find(history.db, DiceRoll, hand.first_roll_id).shooter_id
+    if shooter_id not in history.player_ids:
+        raise history.stranger("dice_rolls", hand.first_roll_id, "shooter_id", shooter_id)
+    shooter = catalog.find(history.db, Player, shooter_id).player_name
+    chance = chance_of_hand(history.layout, hand.length)
+    return Hand(hand.length, shooter, hand.first_round, hand != rolls.hands.current, chance)
+
+
+def chance_of_hand(layout: Layout, rolls: int) -> float:
+    """That a hand lasts at least this many rolls: no seven-out comes before the last of them."""
+    moves = np.zeros((13, 13))  # of the puck, from one position to another
+    for point in 0, *layout.rules.points:
+        for roll in range(WITH_FACES):
+            throw = layout.throw(point, roll)
+            moves[point, throw.next_point] += throw.event != Event.SEVEN_OUT
+    return float(np.linalg.matrix_power(moves / 36, rolls - 1)[0].sum())
+
+
+def _streak(span: RollSpan) -> Streak | None:
+    return Streak(span.length, span.first_round) if span.length else None
+
+
+def _player(player: Player, purse: MoneyTally) -> PlayerDetails:
+    cents = purse.wagered, purse.worth - purse.start, purse.peak, purse.drawdown
+    wagered, net, peak, drawdown = map(to_dollars, cents)
+    return PlayerDetails(player.player_name, wagered, net, peak, drawdown, purse.by_round)

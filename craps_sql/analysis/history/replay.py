@@ -1,0 +1,221 @@
+"""Tells a simulation round by round, from its stored rows."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from sqlalchemy.orm import Session
+
+from craps_sql import checks, limits
+from craps_sql.errors import InvalidInput
+from craps_sql.game.dice.codes import FACES, WITH_FACES
+from craps_sql.game.engine import dealer
+from craps_sql.game.engine.audit import comes_down_after
+from craps_sql.game.engine.ledger import NO_ROW, BetRow
+from craps_sql.game.engine.state import NEVER
+from craps_sql.game.house.book import Event, Mode, Result, Throw
+from craps_sql.game.house.money import to_dollars
+from craps_sql.game.play.setup import seat_of
+from craps_sql.models import Player
+from craps_sql.store import catalog
+from craps_sql.store.simulations.history import History, Stretch
+from craps_sql.store.values import encoding
+from craps_sql.store.values.damage import DamagedRow
+
+_ROWS_AT_ONCE = 4096  # few, as each becomes Python objects
+_CALLS = {event: event.name.lower().replace("_", " ") for event in Event if event}
+
+
+@dataclass(frozen=True, slots=True)
+class Rolled:
+    event: str  # always "roll"
+    shooter: str
+    die1: int | None
+    die2: int | None
+    total: int
+    call: str | None  # natural, craps, point set, point made or seven out
+
+
+@dataclass(frozen=True, slots=True)
+class BetEvent:
+    """`event` is bet, changed, taken down, win, lose, push, returned, stays up, travels or off."""
+
+    event: str
+    player: str
+    bet: str
+    amount: Decimal
+    net: Decimal | None = None
+    vig: Decimal | None = None
+    status: str | None = None  # when the bet is not on and off as the house would have it
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    name: str
+    bankroll: Decimal
+    on_table: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class RoundStory:
+    round_no: int
+    point: int | None
+    outcome: str | None  # for the pass line; None if the round is unfinished
+    events: list[Rolled | BetEvent]
+    players: list[Standing]
+
+
+def replay(
+    db: Session,
+    simulation_id: int | None = None,
+    first: int = 1,
+    last: int | None = None,
+    player: str | None = None,
+) -> Iterator[RoundStory]:
+    """Rounds `first` to `last`, read as they are asked for. `player` leaves out the others."""
+    with catalog.reading(db, simulation_id) as simulation:
+        players = catalog.players_of(db, simulation.simulation_id)
+        history = History(db, simulation, [each.player_id for each in players])
+        end = history.last_round()
+        first = checks.whole_number(first, "the first round", max(end, 1))
+        last = None if last is None else checks.whole_number(last, "the last round", limits.ROUNDS)
+        if last is not None and last < first:
+            raise InvalidInput(f"the last round, {last}, comes before the first, {first}")
+        only = None if player is None else seat_of(player, [each.player_name for each in players])
+        replaying = _Replay(history, players, only)
+        replaying.start_at(first, end)
+    # Rounds that are finished never change, so the rest needs no snapshot to be held open.
+    return (
+        story
+        for stretch in history.stretches(first, min(last or end, end), _ROWS_AT_ONCE)
+        for story in replaying.tell(stretch)
+    )
+
+
+class _Replay:
+    def __init__(self, history: History, players: list[Player], only: int | None) -> None:
+        self.history, self.layout, self.players = history, history.layout, players
+        self.names = [player.player_name for player in players]
+        self.seats = range(len(players)) if only is None else range(only, only + 1)
+        self.worth = [player.starting_bankroll_cents for player in players]
+        self.on_table = [0] * len(players)
+        self.up: dict[tuple[int, int], BetRow] = {}  # by seat and the slot where each lies now
+        self.ids: dict[tuple[int, int], int] = {}  # of those rows
+        self.events: list[Rolled | BetEvent] = []
+
+    def start_at(self, first: int, end: int) -> None:
+        """Finds the money and bets as they stood, from the nearer end of the simulation."""
+        if first <= end // 2:
+            nets = self.history.net_by_seat(1, first - 1)
+            self.worth = [start + net for start, net in zip(self.worth, nets, strict=True)]
+        else:
+            nets = self.history.net_by_seat(first, end)
+            self.worth = [p.bankroll_cents - net for p, net in zip(self.players, nets, strict=True)]
+            for bet in self.history.open_bets()[1]:
+                self.worth[bet["seat"]] += int(bet["stake"] + bet["vig"])
+        ids, bets = self.history.bets_carried_into(first)
+        for bet_id, row in zip(ids.tolist(), map(BetRow._make, bets.tolist()), strict=True):
+            if row.seat in self.seats:
+                self._put(bet_id, row, row.slot)
+
+    def tell(self, stretch: Stretch) -> Iterator[RoundStory]:
+        placed, rolled = defaultdict(list), defaultdict(list)
+        mine = (stretch.bets["seat"] >= self.seats.start) & (stretch.bets["seat"] < self.seats.stop)
+        rows = map(BetRow._make, stretch.bets[mine].tolist())
+        for bet_id, row in zip(stretch.bet_ids[mine].tolist(), rows, strict=True):
+            placed[row.round, row.roll].append((bet_id, row))
+        for round_no, shooter, roll in stretch.rolls[["round", "shooter", "dice"]].tolist():
+            rolled[round_no].append((shooter, roll))
+        rounds = stretch.round_nos.tolist(), stretch.points.tolist(), stretch.outcomes.tolist()
+        for round_no, its_point, outcome in zip(*rounds, strict=True):
+            self.events, point = [], 0
+            self._between_rolls((round_no, 0), placed)
+            for roll_no, (shooter, roll) in enumerate(rolled[round_no], 1):
+                throw = self.layout.throw(point, roll)
+                die1, die2 = FACES[roll] if roll < WITH_FACES else (None, None)
+                call = _CALLS.get(Event(throw.event))
+                self.events.append(
+                    Rolled("roll", self.names[shooter], die1, die2, throw.total, call)
+                )
+                self._settle((round_no, roll_no), point, throw)
+                self._between_rolls((round_no, roll_no), placed)
+                point = throw.next_point
+            if outcome and (point or not rolled[round_no]):
+                raise DamagedRow(f"round {round_no} is over, but no dice_rolls row decides it")
+            standings = [self._standing(seat) for seat in self.seats]
+            yield RoundStory(
+                round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings
+            )
+
+    def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> None:
+        """Tells what a roll did to each bet."""
+        for (seat, slot), row in sorted(self.up.items()):
+            effect = self.layout.effect(self.layout.book.spots[slot].state, throw)
+            off = effect.result != Result.OPEN and dealer.is_off(row.mode, point)
+            decided = Result.WIN <= row.result <= Result.PUSH
+            if decided and (row.settled_round, row.settled_roll) == now:
+                self._remove(seat, slot)
+                self._say(
+                    "returned" if off else str(encoding.RESULTS[row.result]), row, slot, row.net
+                )
+            elif off:
+                self._say("off", row, slot)
+            elif effect.slot not in (0, slot):
+                self.up[seat, effect.slot] = self.up.pop((seat, slot))
+                self.ids[seat, effect.slot] = self.ids.pop((seat, slot))
+                if not self.layout.bets[slot].kind.on_the_point:
+                    self._say("travels", row, effect.slot)
+
+    def _between_rolls(
+        self, now: tuple[int, int], placed: dict[tuple[int, int], list[tuple[int, BetRow]]]
+    ) -> None:
+        self._take_downs(now, NEVER - 1)
+        for bet_id, row in placed.get(now, ()):
+            slot, event = self.layout.book.spots[row.slot].origin, "bet"
+            if row.previous != NO_ROW:
+                event = "stays up"  # unless the row that it follows is still on the table
+                for lies in row.slot, slot:
+                    if self.ids.get((row.seat, lies)) == row.previous:
+                        slot, event = lies, "changed"
+                        self._remove(row.seat, slot)
+            self._put(bet_id, row, slot)
+            self._say(event, row, slot)
+            if row.result == Result.TAKEN_DOWN:
+                self._take_downs(now, bet_id)
+        self._take_downs(now, NEVER)
+
+    def _take_downs(self, now: tuple[int, int], last_id: int) -> None:
+        for (seat, slot), row in list(self.up.items()):
+            if (
+                row.result == Result.TAKEN_DOWN
+                and (row.settled_round, row.settled_roll) == now
+                and comes_down_after(self.layout.book.spots[slot], self.ids[seat, slot]) <= last_id
+            ):
+                self._remove(seat, slot)
+                self._say("taken down", row, slot)
+
+    def _put(self, bet_id: int, row: BetRow, slot: int) -> None:
+        self.up[row.seat, slot], self.ids[row.seat, slot] = row, bet_id
+        self.on_table[row.seat] += row.stake + row.vig
+
+    def _remove(self, seat: int, slot: int) -> None:
+        if row := self.up.pop((seat, slot), None):
+            del self.ids[seat, slot]
+            self.on_table[seat] -= row.stake + row.vig
+            self.worth[seat] += row.net
+
+    def _say(self, event: str, row: BetRow, slot: int, net: int | None = None) -> None:
+        status = None
+        if row.mode & Mode.CALLED_OFF:
+            status = "called off"
+        elif row.mode != self.layout.book.spots[slot].mode:
+            status = "off on the come-out" if row.mode else "working on the come-out"
+        amounts = to_dollars(row.stake), None if net is None else to_dollars(net)
+        vig = to_dollars(row.vig) if row.vig else None
+        bet = self.layout.bets[slot].name
+        self.events.append(BetEvent(event, self.names[row.seat], bet, *amounts, vig, status))
+
+    def _standing(self, seat: int) -> Standing:
+        cash = self.worth[seat] - self.on_table[seat]
+        return Standing(self.names[seat], to_dollars(cash), to_dollars(self.on_table[seat]))

@@ -1,0 +1,140 @@
+"""The probability report: what the stored rolls did, beside what the rules say they should."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sqlalchemy import bindparam, text
+from sqlalchemy.orm import Session
+
+from craps_sql import checks, limits
+from craps_sql.analysis.exact.edges import edge_of
+from craps_sql.checks import choice
+from craps_sql.errors import InvalidInput
+from craps_sql.game.house.book import Event
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.house.rules import BOX_NUMBERS
+from craps_sql.models import Simulation
+from craps_sql.store import catalog
+from craps_sql.store.values import stored_rules
+
+# A common class handout's figures, which are not the true ones.
+HANDOUT = tuple(Fraction(thousandths, 1000) for thousandths in (223, 112, 497, 503))
+
+# Only a roll that decides a round is counted, so an unfinished round is not a game.
+_DECISIONS = text(
+    """
+    SELECT COUNT(*) FILTER (WHERE d.roll_no = 1 AND d.total IN :naturals),
+           COUNT(*) FILTER (WHERE d.roll_no = 1),
+           COUNT(*) FILTER (WHERE d.total = r.point),
+           COUNT(*)
+    FROM rounds AS r JOIN dice_rolls AS d ON d.round_id = r.round_id
+    WHERE r.simulation_id = :simulation_id AND r.round_no BETWEEN :first AND :last
+      AND CASE d.roll_no WHEN 1 THEN r.point IS NULL ELSE d.total IN (:out, r.point) END
+    """
+).bindparams(bindparam("naturals", expanding=True))
+
+
+@dataclass(frozen=True)
+class Figure:
+    count: int
+    actual: float
+    simulated: float | None  # None with no games
+    percent_difference: float | None  # None too when the actual chance is zero
+
+
+@dataclass(frozen=True)
+class GamesReport:
+    games: int
+    win_first_roll: Figure
+    lose_first_roll: Figure
+    total_win: Figure
+    total_lose: Figure
+
+
+@dataclass(frozen=True)
+class ProbabilityReport:
+    simulation_id: int
+    seed: int | None
+    rng: str | None
+    rules: str
+    rules_in_force: str
+    caveat: str | None
+    reports: list[GamesReport]
+
+
+def probability_report(
+    db: Session,
+    simulation_id: int | None = None,
+    games: Iterable[int] | int | None = None,
+    actual: str = "exact",
+) -> ProbabilityReport:
+    """A report on all the finished games, or one on the first N for each N in `games`."""
+    with catalog.reading(db, simulation_id) as simulation:
+        layout, stored = stored_rules.layout_of(simulation), simulation.rounds_played
+        chances = _actual(layout, actual)
+        sizes = game_counts(simulation, games)
+        terms = {
+            "simulation_id": simulation.simulation_id,
+            "naturals": [*{*layout.rolls_that(Event.NATURAL, 0)}],
+            "out": layout.rolls_that(Event.SEVEN_OUT, layout.rules.points[0])[0],
+        }
+        reports, counts, counted = {}, [0, 0, 0, 0], 0
+        for size in sorted({*sizes} or {stored}):
+            more = db.execute(_DECISIONS, {**terms, "first": counted + 1, "last": size}).one()
+            counts, counted = [a + b for a, b in zip(counts, more, strict=True)], size
+            reports[size] = _report(chances, *counts)
+        rules = layout.rules
+        return ProbabilityReport(
+            simulation.simulation_id,
+            simulation.seed,
+            simulation.rng,
+            rules.name,
+            rules.describe(),
+            rules.caveat,
+            [reports[size] for size in sizes or [stored]],
+        )
+
+
+def game_counts(simulation: Simulation, games: Iterable[int] | int | None) -> list[int]:
+    """The numbers of games asked for, if that many are stored."""
+    if games is None:
+        return []
+    given, stored = games if isinstance(games, Iterable) else [games], simulation.rounds_played
+    sizes = [checks.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
+    if (most := max(sizes, default=0)) > stored:
+        raise InvalidInput(
+            f"simulation {simulation.simulation_id} has {stored:,} finished games, not {most:,}"
+        )
+    return sizes
+
+
+def exact_chances(layout: Layout) -> tuple[Fraction, ...]:
+    """Of winning and of losing on the first roll, then of winning and of losing at all."""
+    naturals, craps = (
+        Fraction(len(layout.rolls_that(each, 0)), 36) for each in (Event.NATURAL, Event.CRAPS)
+    )
+    wins = edge_of(layout, layout.slots["pass line", 0]).p_win
+    return naturals, craps, wins, 1 - wins
+
+
+def _actual(layout: Layout, actual: str) -> tuple[Fraction, ...]:
+    if choice(actual, "actual", ("exact", "handout")) == "exact":
+        return exact_chances(layout)
+    if layout.rules.points != BOX_NUMBERS:
+        raise InvalidInput("the handout's figures are not for crapless craps")
+    return HANDOUT
+
+
+def _report(
+    chances: tuple[Fraction, ...], naturals: int, one_roll: int, points_made: int, games: int
+) -> GamesReport:
+    wins = naturals + points_made
+    figures = []
+    for chance, count in zip(
+        chances, (naturals, one_roll - naturals, wins, games - wins), strict=True
+    ):
+        share = Fraction(count, games) if games else None
+        gap = float(abs(chance - share) / chance * 100) if chance and share is not None else None
+        figures.append(Figure(count, float(chance), None if share is None else float(share), gap))
+    return GamesReport(games, *figures)

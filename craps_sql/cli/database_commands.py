@@ -1,0 +1,56 @@
+"""The commands that look after a database: init, list and delete."""
+
+from typing import Annotated
+
+import typer
+
+from craps_sql.cli import interrupts, output
+from craps_sql.cli.options import Db, Json
+
+
+def init(db: Db = None, json: Json = False) -> None:
+    """Create the database, or upgrade it. Never drops data.
+
+    Example: craps-sql init --db class.db
+    """
+    from craps_sql.store import database, schema
+
+    with interrupts.session(db):
+        name = database.describe(db)
+    output.show({"database": name, "revision": schema.REVISION}, json, [f"{name} is ready."])
+
+
+def list_(db: Db = None, json: Json = False) -> None:
+    """Show the stored simulations and comparisons.
+
+    Example: craps-sql list --db class.db
+    """
+    from craps_sql.present.listings import contents_lines
+    from craps_sql.store.contents import list_stored
+
+    with interrupts.session(db, read_only=True) as session:
+        contents = list_stored(session)
+    output.show(contents, json, contents_lines(contents))
+
+
+def delete(
+    item: Annotated[int, typer.Argument(metavar="ID", help="A simulation or a comparison.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Remove a simulation or a comparison, with all its rows.
+
+    Example: craps-sql delete 3 --yes
+    """
+    from craps_sql.store import deletion, failures
+
+    with interrupts.session(db, create=False) as session:
+        kind = deletion.kind_of(session, item)
+    if not yes and not typer.confirm(f"Delete {kind} {item} for good?", err=True):
+        raise typer.Abort
+    with interrupts.session(db, create=False) as session:
+        deletion.delete_stored(session, item)
+        with failures.constraints_explained(session):
+            session.commit()  # a user's deferred key is checked only now
+    output.show({"deleted": item, "kind": kind}, json, [f"Deleted {kind} {item}."])

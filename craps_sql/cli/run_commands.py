@@ -1,0 +1,127 @@
+"""The commands that play and store a simulation: run, resume and expand."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from craps_sql.cli import interrupts, output
+from craps_sql.cli.options import (
+    Db,
+    Json,
+    Seed,
+    SimulationId,
+    StopLoss,
+    WinGoal,
+    count,
+    given,
+    number,
+    text,
+)
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
+
+    from craps_sql.jobs.runs import RunResult
+
+_RESUME = "What is stored balances, and `craps-sql resume {item_id}` plays the rest."
+
+
+def run(
+    scenario: Annotated[
+        str | None, typer.Argument(metavar="SCENARIO.toml", help="Options override the file.")
+    ] = None,
+    rounds: Annotated[int | None, number("Default: 100, or all of the given dice.")] = None,
+    player: Annotated[
+        list[str] | None,
+        text("NAME:BANKROLL:STRATEGY:UNIT", "Repeatable. Default: Mary, Don and Charlie."),
+    ] = None,
+    shooter: Annotated[
+        str | None, text("NAME", "Who rolls first. Default: the first player.")
+    ] = None,
+    rules: Annotated[
+        str | None, text("NAME_OR_FILE", "simplified (the default), casino, crapless or a file.")
+    ] = None,
+    seed: Seed = None,
+    rng: Annotated[str | None, text("NAME", "pcg64 (the default), glibc or msvc.")] = None,
+    dice: Annotated[str | None, text("FILE", "Recorded rolls; - is standard input.")] = None,
+    dice_format: Annotated[
+        str | None, text("FORMAT", "totals or pairs, for a file with many rolls to a line.")
+    ] = None,
+    dice_from: Annotated[
+        int | None, number("Play a stored simulation's dice.", metavar="ID")
+    ] = None,
+    stop_loss: StopLoss = None,
+    win_goal: WinGoal = None,
+    name: Annotated[str | None, text("TEXT", "A label for the simulation.")] = None,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Play a simulation and store every roll and bet.
+
+    Example: craps-sql run --rules casino --player Ann:300:iron-cross:10
+    """
+    from craps_sql.files.scenario_file import overridden, read_scenario
+    from craps_sql.jobs import runs
+    from craps_sql.jobs.run_options import prepare_run
+    from craps_sql.store.database import connect
+
+    written = {} if scenario is None else read_scenario(scenario)
+    options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
+    options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
+    options |= given(stop_loss=stop_loss, win_goal=win_goal)
+    if dice_from is not None:
+        with interrupts.session(db, read_only=True) as session:
+            options["source"] = runs.stored_dice(session, dice_from)
+    setup = prepare_run(**overridden(written, options))
+    with interrupts.long_job(_RESUME) as pace, connect(db) as session:
+        lines = _result(session, runs.start_run(session, setup, pace), json)
+    output.say(lines)
+
+
+def resume(
+    simulation: SimulationId = None,
+    rounds: Annotated[int | None, number("Play this many more rounds.")] = None,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Finish an interrupted run, or play more rounds.
+
+    Example: craps-sql resume 3 --rounds 500
+    """
+    from craps_sql.jobs import runs
+    from craps_sql.store.database import connect
+
+    with interrupts.long_job(_RESUME) as pace, connect(db, create=False) as session:
+        lines = _result(session, runs.resume(session, simulation, rounds, pace), json)
+    output.say(lines)
+
+
+def expand(
+    comparison: Annotated[int, typer.Argument(metavar="COMPARISON", help="A comparison's id.")],
+    trial: Annotated[int, typer.Argument(metavar="TRIAL", parser=count, help="A trial, from 1.")],
+    strategy: Annotated[str | None, text("NAME", "Seat only this one. Default: all.")] = None,
+    db: Db = None,
+    json: Json = False,
+) -> None:
+    """Store one trial of a comparison as a full simulation.
+
+    Example: craps-sql expand 2 4711
+    """
+    from craps_sql.jobs import expansion
+    from craps_sql.store.database import connect
+
+    with interrupts.long_job(_RESUME) as pace, connect(db, create=False) as session:
+        lines = _result(session, expansion.expand(session, comparison, trial, strategy, pace), json)
+    output.say(lines)
+
+
+def _result(db: "Session", result: "RunResult", json: bool) -> list[str]:
+    from craps_sql.analysis.history.report import probability_report
+    from craps_sql.present.json_text import json_lines
+    from craps_sql.present.report_text import report_lines
+    from craps_sql.present.run_text import run_lines
+
+    if json:
+        return json_lines(result)
+    (report,) = probability_report(db, result.simulation_id).reports
+    return [*run_lines(result), "", *report_lines(report)]

@@ -1,0 +1,1 @@
+"""Rules, strategies, scenarios and dice as people write them: text in, values out."""

@@ -1,0 +1,154 @@
+"""Rules files, whose settings change a named rule set."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from craps_sql import checks, limits
+from craps_sql.checks import choice, flag
+from craps_sql.errors import InvalidInput, located, quoted, suggestion
+from craps_sql.files.paths import names_a_file, read_text
+from craps_sql.files.toml_tables import entries, parse_toml, settings
+from craps_sql.game.house import money
+from craps_sql.game.house.bet_names import plain
+from craps_sql.game.house.rule_sets import NAMED, named_rules, parse_price
+from craps_sql.game.house.rules import ALWAYS, OPEN_PAY_TABLES, Rules, odds_345
+
+RulesLike = Rules | str | PathLike[str] | Mapping[str, Any]
+
+
+def load_rules(rules: RulesLike, folder: Path = Path()) -> Rules:
+    """A rule set by name, from a TOML file, or from a mapping with the keys of such a file."""
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, Mapping):
+        return _customise(rules, "custom")
+    if not isinstance(rules, str | PathLike):
+        raise InvalidInput(f"rules must be a name, a file or a table, not {quoted(rules)}")
+    if (name := str(rules).strip().lower()) in NAMED:
+        return named_rules(name)
+    path = folder / rules
+    if not names_a_file(rules, folder):
+        raise InvalidInput(f"no rule set or file named {quoted(rules)}; {suggestion(name, NAMED)}")
+    with located(path):
+        return _customise(parse_toml(read_text(path)), path.stem)
+
+
+_SETTINGS = (
+    *("name", "base", "bar", "odds", "table_min", "table_max"),
+    *("rounding", "vig", "vig_percent", "working", "pays"),
+)
+
+
+def _customise(table: Mapping[str, Any], name: str) -> Rules:
+    given = settings(table, _SETTINGS)
+    rules = named_rules(choice(given.pop("base", "casino"), "base", NAMED))
+    base, rules = rules.name, replace(rules, name=checks.name(given.pop("name", name), "name"))
+    if rules.name.lower() in NAMED and (given or rules.name.lower() != base):
+        rules = replace(rules, name=f"{rules.name}, changed")
+    for key, value in given.items():
+        rules = replace(rules, **_setting(rules, key, value))
+    if rules.table_min > rules.table_max:
+        raise InvalidInput(f"table_min is above the table_max of {money.show(rules.table_max)}")
+    return rules
+
+
+def _setting(rules: Rules, key: str, value: Any) -> dict[str, Any]:
+    """The fields of `Rules` that one key of a rules file changes."""
+    if key in ("odds", "vig", "vig_percent") and "pass odds" not in rules.pays:
+        raise InvalidInput(f"{key} has no meaning in simplified, which has only the line bets")
+    match key:
+        case "bar":
+            if "don't pass line" not in rules.pays:
+                raise InvalidInput("bar has no meaning in crapless, which has no don't bets")
+            barred = choice(value, key, ("12", "2", "none"))
+            return {"bar": 0 if barred == "none" else int(barred)}
+        case "table_min" | "table_max":
+            if (cents := money.to_cents(value, key)) > limits.BET_CENTS:
+                raise InvalidInput(f"{key} must be at most {money.show(limits.BET_CENTS)}")
+            return {key: cents}
+        case "rounding":
+            return {"chip": 1 if choice(value, key, ("cent", "dollar")) == "cent" else 100}
+        case "vig":
+            when = choice(value, key, ("up front", "on win"))
+            return {"vig_up_front": when == "up front"}
+        case "vig_percent":
+            return {"vig_rate": _decimal(value, key, 25, "%") / 100}
+        case "odds":
+            return {"odds": _odds(value, rules.points, rules.odds)}
+        case "working":
+            changes = _by_bet(value, key, rules.working).items()
+            flags = {bet: flag(on, f"working.{bet}") for bet, on in changes}
+            return {"working": {**rules.working, **flags}}
+        case _:
+            priced = [bet for bet, pays in rules.pays.items() if pays]
+            changes = _by_bet(value, key, priced).items()
+            tables = {bet: _pay_table(bet, new, rules.pays[bet]) for bet, new in changes}
+            return {"pays": {**rules.pays, **tables}}
+
+
+def _by_bet(table: object, what: str, known: Iterable[str]) -> dict[str, Any]:
+    names = {plain(name): name for name in known}
+    found = {}
+    for key, value in entries(table, what).items():
+        if plain(key) not in names:
+            hint = suggestion(key, names.values()) if names else "these rules have no such bets"
+            raise InvalidInput(f"{what} has no setting for {quoted(key)}; {hint}")
+        if names[plain(key)] in found:
+            raise InvalidInput(f"{what}.{key} is given twice")
+        found[names[plain(key)]] = value
+    return found
+
+
+def _by_number(table: object, what: str, known: Iterable[int]) -> dict[int, Any]:
+    numbers = {str(number): number for number in known}
+    found = {}
+    for key, value in entries(table, what).items():
+        faces = re.fullmatch(r"([1-6])-([1-6])", key)  # of a hop
+        digits = "".join(sorted(faces.groups())) if faces and "66" in numbers else key
+        if digits not in numbers:
+            raise InvalidInput(f"{what} has no {quoted(key)}; choose from {', '.join(numbers)}")
+        if numbers[digits] in found:
+            raise InvalidInput(f"{what} has {quoted(key)} twice")
+        found[numbers[digits]] = value
+    return found
+
+
+def _decimal(value: object, what: str, most: int, suffix: str) -> Fraction:
+    text = str(value).strip().lower().removesuffix(suffix).strip()
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]{1,2})?", text) or Fraction(text) > most:
+        raise InvalidInput(f"{what} must be from 0 to {most:,}{suffix}, not {quoted(value)}")
+    return Fraction(text)
+
+
+def _odds(
+    value: object, points: tuple[int, ...], old: Mapping[int, Fraction]
+) -> dict[int, Fraction]:
+    if isinstance(value, Mapping):
+        given = _by_number(value, "odds", points)
+    elif re.fullmatch(r"3x?[-/ ]?4x?[-/ ]?5 ?x?", str(value).strip().lower()):
+        return odds_345(points)
+    else:
+        given = dict.fromkeys(points, value)
+    return {**old, **{n: _decimal(x, "odds", limits.ODDS_MULTIPLE, "x") for n, x in given.items()}}
+
+
+def _pay_table(bet: str, value: object, old: Mapping[int, Fraction]) -> dict[int, Fraction]:
+    """One price replaces the whole table; prices by number change only those numbers."""
+    with located(f"pays.{bet}"):
+        if not isinstance(value, Mapping):
+            if len(set(old.values())) > 1:
+                example = f'{{ {max(old)} = "3:1" }}'
+                raise InvalidInput(f"this bet has several prices; name each, as in {example}")
+            return dict.fromkeys(old, parse_price(value))
+        if ALWAYS in old:
+            raise InvalidInput('this bet has one price, such as "30:1"')
+        numbers = OPEN_PAY_TABLES.get(bet, old)
+        new = {
+            n: parse_price(price) for n, price in _by_number(value, "the table", numbers).items()
+        }
+        return dict(sorted({**old, **new}.items()))

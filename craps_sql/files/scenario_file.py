@@ -1,0 +1,63 @@
+"""Scenario files: the options of a run, and its players, in TOML."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from craps_sql import checks, limits
+from craps_sql.errors import InvalidInput, located
+from craps_sql.files.dice_source import choose_dice
+from craps_sql.files.entrants import Entrant, check_entrant
+from craps_sql.files.paths import read_text
+from craps_sql.files.rules_file import load_rules
+from craps_sql.files.toml_tables import parse_toml, settings
+from craps_sql.game.house import money
+
+_STOP_RULES = ("stop_loss", "win_goal")
+_KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
+
+
+def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
+    """The file as keyword arguments of `run_simulation`. Its paths are relative to its folder."""
+    path = Path(file)
+    with located(path):
+        given = settings(parse_toml(read_text(path)), _KEYS + _STOP_RULES)
+        given["rules"] = load_rules(given.get("rules", "casino"), path.parent)
+        for key in given.keys() & _STOP_RULES:
+            money.to_cents(given[key], key)
+        for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:
+            if not isinstance(given[key], str):
+                raise InvalidInput(f"{key} must be text in quotes")
+        if "rounds" in given:
+            checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
+        if given.keys() & {"seed", "rng"}:
+            choose_dice(None, given.get("seed"), given.get("rng"))
+        if "dice" in given:
+            given["dice"] = path.parent / given["dice"]
+        if "player" in given:
+            given["players"] = _players(given.pop("player"), path.parent)
+        return given
+
+
+def _players(tables: object, folder: Path) -> list[Entrant]:
+    if not isinstance(tables, list) or not 0 < len(tables) <= limits.PLAYERS:
+        raise InvalidInput(f"start each player, up to {limits.PLAYERS}, with the line [[player]]")
+    entrants = []
+    for number, table in enumerate(tables, 1):
+        with located(f"player {number}"):
+            given = settings(table, Entrant._fields, "a player")
+            if "name" not in given:
+                raise InvalidInput('a player needs a line such as name = "Mary"')
+        strategy = check_entrant(Entrant(**given), folder).strategy
+        entrants.append(Entrant(**{**given, "strategy": strategy}))
+    return entrants
+
+
+def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Other dice replace all that a scenario says of its own, and other players its shooter."""
+    dropped = {"shooter"} if "players" in options else set()
+    if options.keys() & {"dice", "source"}:
+        dropped |= {"seed", "rng", "dice", "dice_format"}
+    elif options.keys() & {"seed", "rng"}:
+        dropped |= {"dice", "dice_format"}
+    return {key: value for key, value in scenario.items() if key not in dropped} | options

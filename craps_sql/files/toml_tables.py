@@ -1,0 +1,63 @@
+"""Reading the TOML of rules, strategy and scenario files."""
+
+import re
+import tomllib
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, quoted, suggestion
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if len(text) > limits.TOML_BYTES:
+        raise InvalidInput(f"the file is longer than {limits.TOML_BYTES:,} characters")
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if len(line) > limits.TOML_LINE_LENGTH:
+            raise InvalidInput(f"line {number} is over {limits.TOML_LINE_LENGTH:,} characters long")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InvalidInput("the brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = lines[int(place[1]) - 1] if place else lines[-1]
+        raise InvalidInput(f"not valid TOML: {error}{_hint(line)}") from None
+
+
+def _hint(line: str) -> str:
+    if re.search(r"[^\S \t\r]", line):
+        return "; retype its spaces, as one is of a special kind"
+    if re.search("[\u2018\u2019\u201c\u201d]", line) and '"' not in line:
+        return '; use straight quotes (") in place of curly ones'
+    if line.strip() and not re.search(r"[=\[\]]", line):
+        return "; start a title or remark with #"
+    if re.search(r"=\s*[^\s\"'\[{]", line):
+        return "; put text in double quotes, and write true and false in lower case"
+    return ""
+
+
+def entries(table: object, what: str) -> dict[str, Any]:
+    """A TOML table with its keys in lower case."""
+    if not isinstance(table, Mapping):
+        raise InvalidInput(f"{what} must be a table of key = value, not {quoted(table)}")
+    found: dict[str, Any] = {}
+    for key, value in table.items():
+        if (plain := str(key).strip().lower()) in found:
+            raise InvalidInput(f"{quoted(plain)} is given twice")
+        found[plain] = value
+    return found
+
+
+def settings(table: object, known: Collection[str], what: str = "the file") -> dict[str, Any]:
+    """A TOML table whose keys must all be `known`, in any case and with - or space for _."""
+    found: dict[str, Any] = {}
+    for written, value in entries(table, what).items():
+        key = re.sub(r"[- ]", "_", written)
+        if key not in known:
+            raise InvalidInput(f"unknown key {quoted(written)}; {suggestion(key, known)}")
+        if key in found:
+            raise InvalidInput(f"{quoted(key)} is given twice")
+        found[key] = value
+    return found

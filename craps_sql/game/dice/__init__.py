@@ -1,0 +1,1 @@
+"""Rolls of the dice, and the generators that deal them."""

@@ -1,0 +1,264 @@
+"""The one engine: `place` makes or changes a bet, and `roll` settles a roll of the dice.
+
+It knows no bet by name. What a roll does to a bet is looked up in the book.
+"""
+
+from collections.abc import Sequence
+
+from craps_sql import limits
+from craps_sql.game.engine.ledger import NO_ROW, Ledger, note_bet, note_move, note_result, note_roll
+from craps_sql.game.engine.state import Fault, Refusal, Seat, Table
+from craps_sql.game.house.book import (
+    COLUMNS,
+    NO_SLOT,
+    ROLL_CODES,
+    WORD_BITS,
+    WORDS,
+    Book,
+    Effect,
+    Event,
+    Made,
+    Mode,
+    Result,
+    Spot,
+    Throw,
+)
+from craps_sql.game.jit.kernels import divide, kernel, lowest_bit
+
+MOST_MONEY = 10 * limits.BANKROLL_CENTS  # play stops here, long before 64 bits overflow
+MOST_WAGERED = 2**62
+
+
+@kernel
+def is_open(spot: Spot, table: Table) -> bool:
+    """Whether this is a time at which the bet may be made."""
+    if spot.made == Made.ANY_TIME:
+        return True
+    if spot.made == Made.COME_OUT:
+        return table.point == 0
+    if spot.made == Made.POINT_ON:
+        return table.point != 0
+    if spot.made == Made.BY_TRAVEL:
+        return False
+    return table.rolls == table.hand_start or (
+        spot.made == Made.AFTER_SEVEN and table.last_total == 7
+    )
+
+
+@kernel
+def is_off(mode: int, point: int) -> bool:
+    return mode > (Mode.OFF_ON_COME_OUT if point else Mode.WORKING)
+
+
+@kernel
+def odds_limit(spot: Spot, flat_stake: int) -> int:
+    return min(divide(flat_stake * spot.limit_over, spot.limit_under), spot.maximum)
+
+
+@kernel
+def largest_stake(spot: Spot, seat: Seat) -> int:
+    return spot.maximum if spot.flat == NO_SLOT else odds_limit(spot, seat.wagers[spot.flat].stake)
+
+
+@kernel
+def vig(book: Book, spot: Spot, stake: int, up_front: bool) -> int:
+    """The commission due when the bet is made, or when it wins: never rounded to nothing."""
+    if spot.vig_over == 0 or book.vig_up_front != up_front:
+        return 0
+    return max(divide(stake * spot.vig_over, spot.vig_under * book.chip), 1) * book.chip
+
+
+@kernel
+def payout(book: Book, effect: Effect, stake: int) -> int:
+    """The net result, rounded the house's way."""
+    paid = divide(stake * effect.over, effect.under * book.chip) * book.chip
+    return paid - stake * effect.loses
+
+
+@kernel
+def refusal(book: Book, table: Table, seat: Seat, slot: int, stake: int, mode: int) -> Refusal:
+    """Why the player may not have `stake` in `slot`, if there is a reason."""
+    spot, wager = book.spots[slot], seat.wagers[slot]
+    if stake > wager.stake:
+        if spot.lacks_faces:
+            return Refusal.NO_FACES
+        if not (is_open(spot, table) or (spot.can_be_raised and wager.stake > 0)):
+            return Refusal.WRONG_TIME
+        if spot.flat != NO_SLOT and seat.wagers[spot.flat].stake == 0:
+            return Refusal.NO_FLAT_BET
+        if stake > largest_stake(spot, seat):
+            return Refusal.OVER_MAXIMUM if spot.flat == NO_SLOT else Refusal.OVER_ODDS_LIMIT
+    elif stake < wager.stake:
+        if spot.contract:
+            return Refusal.CONTRACT
+        if seat.wagers[spot.odds].stake > odds_limit(book.spots[spot.odds], stake):
+            return Refusal.ODDS_BEHIND
+    if stake < spot.minimum:
+        return Refusal.UNDER_MINIMUM
+    if mode != spot.mode and not spot.can_be_off:
+        return Refusal.ALWAYS_WORKS
+    if stake + vig(book, spot, stake, True) > seat.cash + wager.stake + wager.vig:
+        return Refusal.BANKROLL
+    return Refusal.NONE
+
+
+@kernel
+def place(
+    book: Book, table: Table, seat: Seat, slot: int, stake: int, mode: int, ledger: Ledger | None
+) -> Refusal:
+    """Makes the bet in `slot` stand at `stake`, or says why not and changes nothing."""
+    reason = refusal(book, table, seat, slot, stake, mode)
+    if reason == Refusal.NONE:
+        wager, previous = seat.wagers[slot], NO_ROW
+        if wager.stake:
+            previous = wager.row
+            _close(book, table, seat, slot, Result.CHANGED, 0, ledger)
+        else:
+            wager.state, wager.adjusted = book.spots[slot].state, False
+        wager.mode = mode
+        _open(book, table, seat, slot, stake, previous, ledger)
+    return reason
+
+
+@kernel
+def take_down(book: Book, table: Table, seat: Seat, slot: int, ledger: Ledger | None) -> Refusal:
+    """Hands back the bet in `slot`, its vig and any odds behind it."""
+    spot = book.spots[slot]
+    if spot.contract:
+        return Refusal.CONTRACT
+    if seat.wagers[spot.odds].stake:
+        _close(book, table, seat, spot.odds, Result.TAKEN_DOWN, 0, ledger)
+    _close(book, table, seat, slot, Result.TAKEN_DOWN, 0, ledger)
+    return Refusal.NONE
+
+
+@kernel
+def roll(book: Book, table: Table, seats: Sequence[Seat], dice: int, ledger: Ledger) -> None:
+    """Settles one roll for the whole table."""
+    throw = throw_dice(book, table, dice)
+    note_roll(ledger, table, dice, throw)
+    for number in range(len(seats)):
+        settle(book, table, seats[number], throw, ledger)
+    move_puck(table, throw)
+    if book.dice_pass and throw.event == Event.SEVEN_OUT:
+        table.shooter = (table.shooter + 1) % len(seats)
+
+
+@kernel
+def throw_dice(book: Book, table: Table, dice: int) -> Throw:
+    table.rolls += 1
+    return book.throws[table.point * ROLL_CODES + dice]
+
+
+@kernel
+def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None) -> None:
+    """Applies a throw to one player's bets, before the puck moves."""
+    touched = 0
+    for word in range(WORDS):
+        touched |= seat.up[word] & throw.touches[word]
+    if not touched:
+        return
+    seat.settled_at = table.rolls
+    for word in range(WORDS):
+        seat.won[word] = seat.lost[word] = 0
+    for word in range(WORDS):
+        due = seat.up[word] & throw.touches[word]
+        while due:
+            slot = word * WORD_BITS + lowest_bit(due)
+            due &= due - 1
+            effect = book.effects[book.fates[seat.wagers[slot].state * COLUMNS + throw.column]]
+            if effect.result != Result.OPEN:
+                _decide(book, table, seat, slot, effect, ledger)
+            elif effect.slot != NO_SLOT:
+                _move(book, seat, slot, effect, ledger)
+    seat.peak = max(seat.peak, seat.worth)
+    seat.drawdown = max(seat.drawdown, seat.peak - seat.worth)
+    if seat.worth > MOST_MONEY or seat.wagered > MOST_WAGERED:
+        seat.fault, seat.done = Fault.TOO_MUCH_MONEY, True
+
+
+@kernel
+def move_puck(table: Table, throw: Throw) -> None:
+    table.point, table.last_total, table.last_event = throw.next_point, throw.total, throw.event
+    table.hits[throw.total] += 1
+    if throw.next_point == 0:
+        table.rounds += 1
+        table.round_start = table.rolls
+        table.shooter_points += throw.event == Event.POINT_MADE
+        if throw.event == Event.SEVEN_OUT:
+            table.shooters += 1
+            new_hand(table)
+
+
+@kernel
+def new_hand(table: Table) -> None:
+    table.hand_start, table.shooter_points = table.rolls, 0
+    for total in range(13):
+        table.hits[total] = 0
+
+
+@kernel
+def _decide(
+    book: Book, table: Table, seat: Seat, slot: int, effect: Effect, ledger: Ledger | None
+) -> None:
+    spot, wager = book.spots[slot], seat.wagers[slot]
+    stake = wager.stake
+    if is_off(wager.mode, table.point):
+        if spot.flat != NO_SLOT:  # odds cannot outlive their flat bet
+            seat.wagered += stake
+            _close(book, table, seat, slot, Result.PUSH, 0, ledger)
+        return
+    commission = wager.vig + effect.wins * vig(book, spot, stake, False)
+    # Vig on a win is never rounded to nothing, but cannot take more than lies on the table.
+    wager.net = max(payout(book, effect, stake) - commission, -stake - wager.vig)
+    seat.wagered += stake + wager.vig
+    seat.won[spot.word] |= spot.bit * effect.wins
+    seat.lost[spot.word] |= spot.bit * effect.loses
+    _close(book, table, seat, slot, effect.result, wager.net, ledger)
+    if spot.stays_up and effect.wins:
+        if seat.cash >= stake + vig(book, spot, stake, True):
+            _open(book, table, seat, slot, stake, wager.row, ledger)
+        else:
+            seat.ran_short = seat.unusual = True
+
+
+@kernel
+def _move(book: Book, seat: Seat, slot: int, effect: Effect, ledger: Ledger | None) -> None:
+    old, new = seat.wagers[slot], seat.wagers[effect.slot]
+    stake, old.stake = old.stake, 0
+    new.stake, new.state, new.row, new.adjusted = stake, effect.state, old.row, old.adjusted
+    seat.up[book.spots[slot].word] ^= book.spots[slot].bit ^ book.spots[effect.slot].bit
+    seat.awake |= old.wakes | new.wakes
+    note_move(ledger, new.row, effect.slot, effect.state)
+
+
+@kernel
+def _open(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    slot: int,
+    stake: int,
+    previous: int,
+    ledger: Ledger | None,
+) -> None:
+    spot, wager = book.spots[slot], seat.wagers[slot]
+    wager.stake, wager.vig = stake, vig(book, spot, stake, True)
+    seat.cash -= stake + wager.vig
+    seat.lowest_cash = min(seat.lowest_cash, seat.cash)
+    seat.up[spot.word] |= spot.bit
+    seat.awake |= wager.wakes
+    note_bet(ledger, table, seat, slot, previous)
+
+
+@kernel
+def _close(
+    book: Book, table: Table, seat: Seat, slot: int, result: int, net: int, ledger: Ledger | None
+) -> None:
+    spot, wager = book.spots[slot], seat.wagers[slot]
+    seat.cash += wager.stake + wager.vig + net
+    seat.worth += net
+    wager.stake = wager.vig = 0
+    seat.up[spot.word] &= ~spot.bit
+    seat.awake |= wager.wakes
+    note_result(ledger, table, wager.row, result, net)

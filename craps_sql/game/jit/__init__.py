@@ -1,0 +1,1 @@
+"""Running one source as plain Python or compiled by Numba."""

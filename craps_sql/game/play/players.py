@@ -1,0 +1,66 @@
+"""A checked entrant, and the seat and plan that play gives one."""
+
+from dataclasses import dataclass, field
+
+from craps_sql import limits
+from craps_sql.errors import CrapsError, StrategyError
+from craps_sql.game.engine.dealer import MOST_MONEY
+from craps_sql.game.engine.state import Fault, Seat, Stops, new_seat
+from craps_sql.game.house import money
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.strategy.arithmetic import LARGEST
+from craps_sql.game.strategy.compiler.pieces import compile_strategy
+from craps_sql.game.strategy.function import FunctionPlan, StrategyFunction
+from craps_sql.game.strategy.plan import Plan
+from craps_sql.game.strategy.script import Strategy
+
+
+@dataclass(frozen=True)
+class CheckedEntrant:
+    """An entrant, checked, with money in cents. One with no strategy bets through the services."""
+
+    name: str
+    bankroll: int
+    strategy: Strategy | StrategyFunction | None = None
+    unit: int = 0
+    stops: Stops = field(default_factory=Stops)
+
+    @property
+    def strategy_name(self) -> str:
+        if isinstance(self.strategy, Strategy):
+            return self.strategy.name
+        name = getattr(self.strategy, "__name__", type(self.strategy).__name__)
+        return name[: limits.NAME_LENGTH]
+
+
+def sit_down(entrant: CheckedEntrant, number: int, layout: Layout) -> tuple[Seat, Plan]:
+    seat = new_seat(number, entrant.bankroll, entrant.stops)
+    return seat, plan_for(entrant, seat, layout)
+
+
+def plan_for(entrant: CheckedEntrant, seat: Seat, layout: Layout) -> Plan:
+    if entrant.strategy is None:
+        return Plan()
+    if isinstance(entrant.strategy, Strategy):
+        return compile_strategy(entrant.strategy, layout, seat, entrant.unit)
+    return FunctionPlan(function=entrant.strategy, layout=layout, unit=entrant.unit)
+
+
+def check_money(seat: Seat) -> None:
+    if seat.fault == Fault.TOO_MUCH_MONEY:
+        raise CrapsError(
+            f"overflow: a player's money has passed the limit of {money.show(MOST_MONEY)}"
+        )
+
+
+def check_fault(entrant: CheckedEntrant, seat: Seat, plan: Plan, when: str) -> None:
+    check_money(seat)
+    if seat.fault != Fault.NONE:
+        cause = {
+            Fault.DIVISION_BY_ZERO: "division by zero",
+            Fault.OVERFLOW: f"overflow: a result is not a number within {LARGEST:,.0f}",
+            Fault.NEGATIVE_AMOUNT: "the amount is below zero",
+        }[Fault(seat.fault)]
+        raise StrategyError(
+            f"{entrant.strategy_name}: rule {plan.fault_rule + 1}: {cause} ({when})"
+        )

@@ -1,0 +1,57 @@
+"""All that a simulation starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from craps_sql import checks, limits
+from craps_sql.errors import InvalidInput, quoted, suggestion
+from craps_sql.game.dice.codes import Recording
+from craps_sql.game.house.rules import Rules
+from craps_sql.game.play.players import CheckedEntrant
+
+
+@dataclass(frozen=True)
+class DiceSource:
+    """A generator and its seed, or a recording."""
+
+    rng: str | None = None
+    seed: int | None = None
+    trial: int = 0
+    recording: Recording | None = None
+
+    @property
+    def has_faces(self) -> bool:
+        return self.recording is None or self.recording.has_faces
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: Rules
+    dice: DiceSource
+    name: str | None = None
+    players: Sequence[CheckedEntrant] = ()
+    shooter: int = 0
+    rounds: int | None = None
+    rolls: int | None = None
+
+
+def label(name: str | None) -> str | None:
+    return None if name is None else checks.name(name, "a simulation's name")
+
+
+def check_names(names: Sequence[str]) -> None:
+    if len(names) > limits.PLAYERS:
+        raise InvalidInput(f"a table seats at most {limits.PLAYERS} players")
+    folded = [name.casefold() for name in names]
+    for seat, name in enumerate(names):
+        if folded.index(folded[seat]) < seat:
+            raise InvalidInput(f"there is already a player named {quoted(name)}")
+
+
+def seat_of(name: str, names: Sequence[str]) -> int:
+    folded = [other.casefold() for other in names]
+    if (wanted := str(name).strip().casefold()) not in folded:
+        raise InvalidInput(
+            f"there is no player named {quoted(name)}; {suggestion(str(name), names)}"
+        )
+    return folded.index(wanted)

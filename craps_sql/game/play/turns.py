@@ -1,0 +1,74 @@
+"""The order of play: each player takes a turn, then the dice roll."""
+
+from collections.abc import Sequence
+
+from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.engine import dealer
+from craps_sql.game.engine.ledger import Ledger
+from craps_sql.game.engine.state import Ending, Fault, Seat, Table, Wanted
+from craps_sql.game.house.book import Book
+from craps_sql.game.jit.kernels import kernel
+from craps_sql.game.play.stop_rules import (
+    end_if_over,
+    is_finished,
+    quiet_worths,
+    stop_if_due,
+    ticks_left,
+)
+from craps_sql.game.strategy.machine import decide
+from craps_sql.game.strategy.plan import Plan
+
+
+@kernel
+def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
+    """All that one player does between two rolls. Sets `seat.done` when no more will come."""
+    least, most = quiet_worths(book, seat.stops)
+    is_quiet = (least <= seat.worth) & (seat.worth <= most) & (ticks_left(table, seat.stops) > 0)
+    seat.wanted = Wanted.NOTHING
+    if not is_quiet and seat.ending == Ending.PLAYING:
+        stop_if_due(book, table, seat, ledger)
+    decide(book, table, seat, plan, ledger)
+    if seat.cash == seat.worth and (
+        seat.ending != Ending.PLAYING or seat.wanted or seat.worth < least
+    ):
+        end_if_over(book, table, seat, plan)
+
+
+@kernel
+def step(book: Book, table: Table, seat: Seat, plan: Plan, dice: int) -> None:
+    """One roll and the turn after it, for a player alone, with nothing written down."""
+    throw = dealer.throw_dice(book, table, dice)
+    dealer.settle(book, table, seat, throw, None)
+    dealer.move_puck(table, throw)
+    take_turn(book, table, seat, plan, None)
+
+
+@kernel
+def play(
+    book: Book,
+    table: Table,
+    seats: Sequence[Seat],
+    plans: Sequence[Plan],
+    dice: Rolls,
+    last_round: int,
+    last_row: int,
+    ledger: Ledger,
+) -> bool:
+    """Plays until the dice, the rounds or the ledger's rows run out. False once nobody is left.
+
+    A player whose last bet has just been played out does not wait for the next call to finish.
+    """
+    for at in range(len(dice) + 1):
+        pausing = at == len(dice) or table.rounds >= last_round or ledger.used[0]["bets"] > last_row
+        playing = False
+        for number in range(len(seats)):
+            seat = seats[number]
+            if not seat.done and (not pausing or is_finished(seat)):
+                take_turn(book, table, seat, plans[number], ledger)
+            if seat.fault != Fault.NONE:
+                return False
+            playing |= not seat.done
+        if pausing or not playing:
+            return playing
+        dealer.roll(book, table, seats, int(dice[at]), ledger)
+    return True

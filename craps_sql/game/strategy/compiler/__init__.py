@@ -1,0 +1,1 @@
+"""Turning a strategy's rules into a plan."""

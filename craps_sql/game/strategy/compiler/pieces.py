@@ -1,0 +1,148 @@
+"""Compiles a strategy's rules into a `Plan`, for one rule set, bankroll and unit."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from craps_sql import limits
+from craps_sql.errors import StrategyError, located
+from craps_sql.game.engine.state import Seat
+from craps_sql.game.house.book import WORD_BITS
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.strategy import actions
+from craps_sql.game.strategy.compiler.expressions import Code
+from craps_sql.game.strategy.compiler.prospects import prospects
+from craps_sql.game.strategy.compiler.translation import Translator
+from craps_sql.game.strategy.plan import (
+    EVER,
+    INSTRUCTIONS,
+    MEMORY,
+    REASONS,
+    SCRATCH,
+    Instruction,
+    Op,
+    Plan,
+    Tally,
+)
+from craps_sql.game.strategy.script import Rule, Strategy
+from craps_sql.game.strategy.syntax import words_in
+
+Piece = dict[int, Code]  # by the position of the puck
+_TOO_LONG = "the strategy is too long once its lists are written out"
+_ON_ONE_SLOT = (Op.BET, Op.BET_MOST, Op.PRESS, Op.REGRESS)
+_ON_SLOT_SETS = (Op.READ_BETS, Op.TAKE_DOWN, Op.CALL)
+
+
+def compile_strategy(strategy: Strategy, layout: Layout, seat: Seat, unit: int) -> Plan:
+    """The plan for `seat`, whose slots are told which of its pieces to wake."""
+    with located(strategy.name):
+        return _Compiler(Translator(strategy, layout, seat, unit)).compile()
+
+
+class _Compiler:
+    def __init__(self, translator: Translator) -> None:
+        self.translator, self.strategy, self.seat = translator, translator.strategy, translator.seat
+        self.points = 0, *translator.layout.rules.points
+        self.written_out = 0  # rules, counting one for each number and bet in their lists
+        count = len(self.strategy.rules)
+        tallies = [Tally() for _ in range(count * REASONS)]
+        self.plan = Plan(rules=count, fired=[False] * count, refused=tallies)
+
+    def compile(self) -> Plan:
+        plan = self.plan
+        plan.first_memory = [self._first_value(*item) for item in self.strategy.memory.items()]
+        plan.memories = len(plan.first_memory)
+        pieces: list[Piece] = []
+        for index, rule in enumerate(self.strategy.rules):
+            with located(f"rule {index + 1}"):
+                pieces += filter(None, self._pieces(index, rule))
+        for bit in range(WORD_BITS):
+            first, end = (each * len(pieces) // WORD_BITS for each in (bit, bit + 1))
+            self._link(bit, pieces[first:end])
+        self._lay_down(0, {EVER: prospects(self.translator)})
+        plan.registers = plan.first_memory + [0.0] * (MEMORY + SCRATCH - plan.memories)
+        plan.registers += self.translator.constants
+        plan.unit, plan.reads_bankroll = self._unit(), self.strategy.reads("bankroll", "start")
+        return plan
+
+    def _first_value(self, name: str, text: str) -> float:
+        with located(f"memory: {name}"):
+            value = self.translator.scope(0, None, 0).compile(text).known
+            if value is None:
+                raise StrategyError(
+                    "a first value may use only numbers, unit, start and the limits"
+                )
+            return value
+
+    def _pieces(self, index: int, rule: Rule) -> Iterator[Piece]:
+        translator = self.translator
+        self.written_out += len(translator.numbers(rule)) * max(len(rule.bets), 1)
+        if self.written_out > limits.STRATEGY_RULES_WRITTEN_OUT:
+            raise StrategyError(_TOO_LONG)
+        for n in translator.numbers(rule):
+            piece = {}
+            for point in self.points:
+                scope = partial(translator.scope, index, n, point)
+                for text in rule.expressions:  # finds mistakes even in a rule that never applies
+                    scope().compile(text)
+                if code := translator.code(scope(), rule, translator.targets(rule, n, point)):
+                    piece[point] = code
+            yield piece
+
+    def _link(self, bit: int, pieces: list[Piece]) -> None:
+        """Makes `bit` stand for some neighbouring pieces, and has all that they read wake it."""
+        plan = self.plan
+        codes = {
+            point: code
+            for point in self.points
+            if (code := tuple(step for piece in pieces for step in piece.get(point, ())))
+        }
+        self._lay_down(bit, codes)
+        distinct = {*codes.values()}
+        plan.shifting |= (len(distinct) > 1) << bit
+        plan.steady |= all(map(_is_steady, distinct)) << bit
+        for step in {step for code in distinct for step in code}:
+            for slot in self._slots_used(step):
+                self.seat.wagers[slot].wakes |= 1 << bit
+            for register in (*step.reads(), *([step.to] if step.op == Op.SET else [])):
+                if register < plan.memories:
+                    plan.memory_wakes[register] |= 1 << bit
+
+    def _lay_down(self, bit: int, codes: Piece) -> None:
+        plan, starts = self.plan, dict[Code, int]()
+        for point, code in codes.items():
+            if code not in starts:
+                starts[code] = len(plan.code)
+                plan.code += (*code, Instruction(Op.END))
+            plan.live[point] |= 1 << bit
+            plan.starts[point * WORD_BITS + bit] = starts[code]
+        if len(plan.code) > INSTRUCTIONS:
+            raise StrategyError(_TOO_LONG)
+
+    def _slots_used(self, step: Instruction) -> list[int]:
+        if step.op in _ON_ONE_SLOT:
+            return [step.slot, self.translator.spots[step.slot].flat]
+        if step.op in _ON_SLOT_SETS:
+            return [step.slot * WORD_BITS + bit for bit in range(WORD_BITS) if step.bits >> bit & 1]
+        return []
+
+    def _unit(self) -> int:
+        """If every bet is of one unit, and all are fitted to one stake, that is the real unit."""
+        rules, unit = self.strategy.rules, self.translator.unit
+        sizes = [rule.size or "unit" for rule in rules if rule.action == "bet"]
+        if not (self.strategy.reads("unit") or any("unit" in words_in(size) for size in sizes)):
+            return 0
+        if not self.strategy.fit_stakes:
+            return unit
+        spots = [self.translator.spots[step.slot] for step in self.plan.code if step.op == Op.BET]
+        stakes = {actions.fitted(spot, self.seat, unit) for spot in spots if not spot.flat}
+        if len(stakes) == 1 and {*sizes} <= {"unit", "max"}:
+            return stakes.pop()
+        return min(unit, self.translator.layout.rules.table_max)
+
+
+def _is_steady(code: Code) -> bool:
+    """One bet of a fixed size, once made, is there: running the code again could do nothing."""
+    *earlier, last = code
+    acts = (*_ON_ONE_SLOT, Op.TAKE_DOWN, Op.CALL, Op.SET, Op.LEAVE)
+    fixed = last.op == Op.BET_MOST or (last.op == Op.BET and last.bits > 0)
+    return fixed and not any(step.op in acts for step in earlier)

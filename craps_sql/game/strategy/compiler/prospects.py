@@ -1,0 +1,74 @@
+"""Could a strategy ever make a bet again, from an empty table?
+
+With no bet up the money cannot change, and only the dice go on. So a stake that is outside the
+limits is so for good, unless the dice can change it, or lead to some other bet or to new memory.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from craps_sql.game.strategy.arithmetic import Operator
+from craps_sql.game.strategy.compiler.expressions import Code, Scope, Value, is_true, only_if
+from craps_sql.game.strategy.compiler.translation import Translator
+from craps_sql.game.strategy.plan import MEMORY, Instruction, Op
+from craps_sql.game.strategy.readings import MONEY, Reading
+from craps_sql.game.strategy.script import Rule
+
+_DICE = {*Reading} - {*MONEY}
+_POSSIBLE = (Instruction(Op.POSSIBLE),)
+
+
+def prospects(translator: Translator) -> Code:
+    """Code that says `POSSIBLE` unless no bet can come. What the dice decide is taken as true."""
+    forms = list(_forms(translator))
+    moving = {
+        scope.memory.index(name)
+        for rule, scope, _, _ in forms
+        for name, text in rule.sets.items()
+        if not rule.action and _may_change(replace(scope).compile(text), {*range(MEMORY)})
+    }
+    codes: dict[Code, None] = {}
+    for rule, scope, clauses, slots in forms:
+        for hope in _hopes(translator, scope, rule, slots, moving):
+            code = _POSSIBLE if _may_change(hope, moving) else only_if(hope, _POSSIBLE)
+            for clause in reversed(clauses):
+                code = only_if(clause, code) if code and not _may_change(clause, moving) else code
+            codes[code] = None
+    return _POSSIBLE if _POSSIBLE in codes else tuple(step for code in codes for step in code)
+
+
+def _forms(translator: Translator) -> Iterator[tuple[Rule, Scope, list[Value], list[int]]]:
+    """Each form of a rule that can act on an empty table, with its condition and its flat bets."""
+    for index, rule in enumerate(translator.strategy.rules):
+        for n in translator.numbers(rule) if rule.action in ("bet", "") else ():
+            for point in 0, *translator.layout.rules.points:
+                scope = replace(translator.scope(index, n, point), empty_table=True)
+                clauses = scope.clauses(rule.when)
+                if all(clause.known is None or is_true(clause.known) for clause in clauses):
+                    slots = [slot for (slot,) in translator.targets(rule, n, point)]
+                    yield rule, scope, clauses, [s for s in slots if not translator.spots[s].flat]
+
+
+def _hopes(
+    translator: Translator, scope: Scope, rule: Rule, slots: list[int], moving: set[int]
+) -> Iterator[Value]:
+    """Tests of whether the rule would make a bet, or change memory that otherwise stands still."""
+    for slot in slots:
+        each, spot = replace(scope), translator.spots[slot]
+        stake = each.apply(Operator.COPY, translator.amount(each, rule, slot))
+        if translator.strategy.fit_stakes:
+            yield each.apply(Operator.AT_MOST, each.constant(0.01), stake)
+        else:
+            enough = each.apply(Operator.AT_MOST, each.constant(spot.minimum / 100), stake)
+            held, too_much = stake._replace(code=()), each.constant((spot.maximum + 1) / 100)
+            yield each.apply(Operator.MIN, enough, each.apply(Operator.LESS, held, too_much))
+    for name, text in () if rule.action else rule.sets.items():
+        if (register := scope.memory.index(name)) not in moving:
+            each = replace(scope)
+            yield each.apply(Operator.UNEQUAL, Value(register), each.compile(text))
+
+
+def _may_change(value: Value, moving: set[int]) -> bool:
+    """Whether `value` reads the dice, or any of the `moving` memory."""
+    registers = {value.register, *(register for step in value.code for register in step.reads())}
+    return bool(registers & moving) or any(step.is_reading(*_DICE) for step in value.code)

@@ -1,0 +1,99 @@
+"""What a strategy can read, whether it is a file or a function. Money is in cents."""
+
+from enum import IntEnum, auto
+
+from craps_sql.game.engine.state import Seat, Table
+from craps_sql.game.house.book import WORD_BITS
+from craps_sql.game.jit.kernels import count_bits, kernel, lowest_bit
+
+
+class Reading(IntEnum):
+    """Of the table or the player's money. A rule calls each by its name in lower case."""
+
+    BANKROLL = auto()
+    ON_TABLE = auto()
+    PROFIT = auto()
+    ROLL = auto()
+    EVENT = auto()
+    ROLLS = auto()
+    ROUNDS = auto()
+    SHOOTERS = auto()
+    SHOOTER_ROLLS = auto()
+    SHOOTER_POINTS = auto()
+    HITS = auto()
+
+
+class BetReading(IntEnum):
+    """Of some bets of one type."""
+
+    STAKE = auto()
+    COUNT = auto()
+    WON = auto()
+    LOST = auto()
+    NET = auto()
+
+
+WORTH = Reading.BANKROLL, Reading.PROFIT  # these change with all that the player has
+MONEY = (*WORTH, Reading.ON_TABLE)
+BET_MONEY = BetReading.STAKE, BetReading.NET
+# What the last roll does not tell. The chart keeps these in its positions.
+CLOCKS = Reading.ROLLS, Reading.ROUNDS, Reading.SHOOTERS
+COUNTS = (*CLOCKS, Reading.SHOOTER_ROLLS, Reading.SHOOTER_POINTS, Reading.HITS)
+
+
+@kernel
+def read(table: Table, seat: Seat, reading: int, total: int) -> int:
+    if reading == Reading.EVENT:
+        return table.last_event
+    if reading == Reading.BANKROLL:
+        return seat.cash
+    if reading == Reading.PROFIT:
+        return seat.worth - seat.start
+    if reading == Reading.ON_TABLE:
+        return seat.worth - seat.cash
+    if reading == Reading.ROLL:
+        return table.last_total
+    if reading == Reading.ROLLS:
+        return table.rolls
+    if reading == Reading.ROUNDS:
+        return table.rounds
+    if reading == Reading.SHOOTERS:
+        return table.shooters
+    if reading == Reading.SHOOTER_ROLLS:
+        return table.rolls - table.hand_start
+    if reading == Reading.SHOOTER_POINTS:
+        return table.shooter_points
+    return table.hits[total] if 2 <= total <= 12 else 0
+
+
+@kernel
+def set_count(table: Table, reading: int, total: int, count: int) -> None:
+    """Makes one of the `COUNTS` read as `count`."""
+    if reading == Reading.HITS:
+        table.hits[total] = count
+    elif reading == Reading.SHOOTER_ROLLS:
+        table.hand_start = table.rolls - count
+    elif reading == Reading.SHOOTER_POINTS:
+        table.shooter_points = count
+    elif reading == Reading.ROLLS:
+        table.rolls = count
+    elif reading == Reading.ROUNDS:
+        table.rounds = count
+    else:
+        table.shooters = count
+
+
+@kernel
+def read_bets(table: Table, seat: Seat, reading: int, word: int, bits: int) -> int:
+    if reading == BetReading.COUNT:
+        return count_bits(seat.up[word] & bits)
+    fresh = bits * (seat.settled_at == table.rolls)
+    if reading == BetReading.WON or reading == BetReading.LOST:
+        return int((seat.won[word] if reading == BetReading.WON else seat.lost[word]) & fresh != 0)
+    total, is_stake = 0, reading == BetReading.STAKE
+    slots = bits & seat.up[word] if is_stake else fresh & (seat.won[word] | seat.lost[word])
+    while slots:
+        wager = seat.wagers[word * WORD_BITS + lowest_bit(slots)]
+        total += wager.stake if is_stake else wager.net
+        slots &= slots - 1
+    return total

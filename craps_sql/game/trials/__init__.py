@@ -1,0 +1,1 @@
+"""One player alone, many times over: by sampling, or by following every state."""

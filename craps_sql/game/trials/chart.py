@@ -1,0 +1,101 @@
+"""A chart of the engine's own steps, so that each is worked out only once.
+
+A position is all that a solitary player's future depends on, except money: the puck, the bets, the
+strategy's memory and the counts that it reads. What `turns.step` does from a position on a roll is
+a move. Most moves are the same over a wide range of worths, and go on the chart with that range.
+"""
+
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craps_sql.game.dice.codes import FACES
+from craps_sql.game.engine.ledger import Records
+from craps_sql.game.engine.state import NEVER
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, Operator
+from craps_sql.game.strategy.plan import MEMORY, SCRATCH, Instruction, Op, Plan
+from craps_sql.game.strategy.readings import COUNTS, Reading
+
+NOWHERE = 0  # off the chart
+_MOST_WORDS = 2**26  # half a gigabyte of keys
+LARGEST_MOVE = 2**31 - 1
+MOVE = np.dtype(
+    [
+        ("poorest", "i8"),  # the move is the same from any worth between these two
+        ("richest", "i8"),
+        ("net", "i4"),
+        ("wagered", "i4"),
+        ("needs", "i4"),  # the most of that worth that is out of the player's hands at once
+        ("rounds", "u1"),
+        ("shooters", "u1"),
+        ("ticks", "u2"),  # toward the limit
+    ]
+)
+_COUNT = np.dtype([("reading", "i8"), ("total", "i8"), ("cap", "i8")])
+
+
+class Chart(NamedTuple):
+    slots: NDArray[np.uint16]  # where the strategy can have bets
+    counts: Records
+    kind_of_roll: NDArray[np.uint8]  # rolls that no bet here tells apart are of one kind
+    kinds: int
+    keys: NDArray[np.int64]  # a row for each position; row 0 is scratch
+    memory_keys: NDArray[np.float64]  # the same rows, seen as floats
+    buckets: NDArray[np.uint32]  # a hash table of positions
+    size: NDArray[np.int64]
+    leads_to: NDArray[np.uint32]  # at position * kinds + kind of roll, as are the moves
+    moves: Records
+
+
+def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Chart:
+    """An empty chart with room for `positions`, and for `tables` sets of moves from each."""
+    made = {each.slot for each in plan.code if each.op in (Op.BET, Op.BET_MOST)}
+    slots = [slot for slot in layout.bets if layout.book.spots[slot].origin in made]
+    faces = any(layout.bets[slot].kind.needs_faces for slot in made)
+    seen = [10 * min(pair) + max(pair) if faces else sum(pair) for pair in FACES]
+    distinct, kind_of_roll = np.unique(seen, return_inverse=True)
+    counts = np.array([(*count, cap) for count, cap in _counts_read(plan).items()], _COUNT)
+    width = 1 + len(counts) + plan.memories + len(slots)
+    keys = np.zeros((min(positions, _MOST_WORDS // width) + 1, width), np.int64)
+    moves = tables * len(keys) * len(distinct)
+    return Chart(
+        np.array(slots, np.uint16),
+        counts,
+        kind_of_roll.astype(np.uint8),
+        len(distinct),
+        keys,
+        keys.view(np.float64),
+        np.zeros(2 << positions.bit_length(), np.uint32),
+        np.zeros(1, np.int64),
+        np.zeros(moves, np.uint32),
+        np.zeros(moves, MOVE),
+    )
+
+
+def _counts_read(plan: Plan) -> dict[tuple[int, int], int]:
+    """Each count that the strategy reads, and the value past which it can tell no difference."""
+    caps: dict[tuple[int, int], int] = {}
+    for at, reading in enumerate(plan.code):
+        if reading.is_reading(*COUNTS):
+            piece = takewhile(lambda each: each.op != Op.END, islice(plan.code, at + 1, None))
+            users = [each for each in piece if reading.to in each.reads()]
+            cap = max((_cap(plan, reading.to, user) for user in users), default=0)
+            totals = [0] if reading.what != Reading.HITS else range(2, 13)
+            if reading.what == Reading.HITS and reading.a >= MEMORY + SCRATCH:
+                totals = [total for total in totals if total == int(plan.registers[reading.a])]
+            for total in totals:
+                caps[reading.what, total] = max(cap, caps.get((reading.what, total), 0))
+    return caps
+
+
+def _cap(plan: Plan, register: int, user: Instruction) -> int:
+    """Only a test against a constant puts a cap on a count."""
+    if user.op in (Op.SKIP_IF, Op.SKIP_UNLESS) or user.is_operator(Operator.NOT):
+        return 1
+    other = user.b if user.a == register else user.a
+    if user.is_operator(Operator.MIN, *COMPARISONS) and other >= MEMORY + SCRATCH:
+        return max(int(plan.registers[other] + CLOSE), 0) + 1
+    return NEVER

@@ -1,0 +1,40 @@
+"""One strategy alone at a table, with the kernel that plays it and the chart of its steps."""
+
+from collections.abc import Callable
+from typing import Any
+
+from craps_sql import cancelling
+from craps_sql.game.engine.state import Table
+from craps_sql.game.house.layout import layout_for
+from craps_sql.game.house.rules import Rules
+from craps_sql.game.jit.binding import bind
+from craps_sql.game.play.players import CheckedEntrant, check_fault, sit_down
+from craps_sql.game.strategy.notes import Notes, notes_on
+from craps_sql.game.trials.chart import new_chart
+
+
+class LoneTable:
+    def __init__(
+        self,
+        rules: Rules,
+        entrant: CheckedEntrant,
+        kernel: Callable[..., Any],
+        positions: int,
+        tables: int = 1,
+    ) -> None:
+        """With no room for `positions`, there is no chart and nothing is compiled."""
+        self.layout, self.entrant = layout_for(rules), entrant
+        seat, plan = sit_down(entrant, 0, self.layout)
+        self.chart: Any = new_chart(self.layout, plan, positions, tables) if positions else None
+        ready = bind(kernel, bool(positions), self.layout.book, Table(), seat, plan)
+        self._kernel, self._book, self.table, self.seat, self.plan = ready
+
+    def run(self, *arguments: Any) -> Any:
+        cancelling.check()
+        return self._kernel(self._book, self.table, self.seat, self.plan, self.chart, *arguments)
+
+    def check_fault(self, when: str) -> None:
+        check_fault(self.entrant, self.seat, self.plan, when)
+
+    def notes(self) -> Notes:
+        return notes_on(self.plan, self.layout)

@@ -1,0 +1,93 @@
+"""Trials: one player alone at the table, from the first roll to an ending, many times over."""
+
+from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.engine import dealer
+from craps_sql.game.engine.ledger import Records, integers
+from craps_sql.game.engine.state import Ending, Fault, Seat, Table
+from craps_sql.game.house.book import Book, Event
+from craps_sql.game.jit.kernels import kernel
+from craps_sql.game.play.turns import step, take_turn
+from craps_sql.game.strategy.plan import Plan
+from craps_sql.game.trials.chart import NOWHERE, Chart
+from craps_sql.game.trials.moves import follow_chart, measure_step
+from craps_sql.game.trials.positions import has_room, locate, restore
+
+# In place of the bankroll needed: it is more than the player had, or the bets depend on it.
+RAN_SHORT, NO_FIGURE = -1, -2
+TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending")
+
+
+@kernel
+def play_trials(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart | None,
+    rolls: Rolls,
+    results: Records,
+) -> int:
+    """Plays a trial on each row of dice, and returns how many it finished.
+
+    A trial that outlasts its row is left as it stands, and goes on with the next call's first row.
+    """
+    for trial in range(len(rolls)):
+        if table.rolls == 0:
+            take_turn(book, table, seat, plan, None)
+        if chart is None:
+            for roll in rolls[trial]:
+                if seat.done:
+                    break
+                step(book, table, seat, plan, int(roll))
+        else:
+            _play_by_chart(book, table, seat, plan, chart, rolls[trial])
+        if not seat.done or seat.fault != Fault.NONE:
+            return trial
+        row = results[trial]
+        row["net"], row["wagered"] = seat.worth - seat.start, seat.wagered
+        row["rolls"], row["rounds"], row["drawdown"] = table.rolls, table.rounds, seat.drawdown
+        needed = RAN_SHORT if seat.ran_short else seat.start - seat.lowest_cash
+        row["needed"], row["ending"] = NO_FIGURE if plan.reads_bankroll else needed, seat.ending
+        start_over(table, seat, plan)
+    return len(rolls)
+
+
+@kernel
+def _play_by_chart(
+    book: Book, table: Table, seat: Seat, plan: Plan, chart: Chart, rolls: Rolls
+) -> None:
+    """Follows the chart where it can. Elsewhere the engine steps, and the chart grows."""
+    at, position = 0, NOWHERE
+    while not seat.done:
+        if position != NOWHERE:
+            start = at
+            position, at = follow_chart(table, seat, chart, position, rolls, at)
+            if at > start:
+                restore(book, chart, position, table, seat, plan)
+        if at == len(rolls):
+            return
+        way = position * chart.kinds + chart.kind_of_roll[rolls[at]]
+        usual = measure_step(book, table, seat, plan, int(rolls[at]), chart.moves[0])
+        usual &= seat.ending == Ending.PLAYING
+        # Once off a full chart, play is unlikely to find it again before a 7 clears the table.
+        usual &= position != NOWHERE or has_room(chart) or table.last_total == 7
+        arrival = locate(chart, table, seat, plan) if usual else NOWHERE
+        if position != NOWHERE and arrival != NOWHERE:
+            chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]
+        position, at = arrival, at + 1
+
+
+@kernel
+def start_over(table: Table, seat: Seat, plan: Plan) -> None:
+    """Clears the table and seat of a finished trial, which has left no bets behind."""
+    table.point = table.last_total = table.rolls = table.rounds = table.round_start = 0
+    table.shooters, table.last_event = 0, Event.NOTHING
+    dealer.new_hand(table)
+    seat.cash = seat.worth = seat.peak = seat.lowest_cash = seat.start
+    seat.drawdown = seat.wagered = 0
+    seat.awake = seat.settled_at = -1
+    seat.ran_short = seat.done = False
+    seat.ending = Ending.PLAYING
+    plan.trial += 1
+    for memory in range(plan.memories):
+        plan.registers[memory] = plan.first_memory[memory]

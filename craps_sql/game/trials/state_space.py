@@ -1,0 +1,244 @@
+"""Probability flowing through every state that a trial can reach. These kernels run only compiled.
+
+A state is a position on the chart together with the player's worth. Where each roll leads from it
+is found by the engine's own step, or by the chart's record of that step.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craps_sql.game.engine.ledger import Records
+from craps_sql.game.engine.state import NEVER, Clock, Ending, Fault, Seat, Table
+from craps_sql.game.house.book import Book
+from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
+from craps_sql.game.play.stop_rules import ticks
+from craps_sql.game.play.turns import take_turn
+from craps_sql.game.strategy.plan import Plan
+from craps_sql.game.trials.chart import NOWHERE, Chart
+from craps_sql.game.trials.moves import measure_step
+from craps_sql.game.trials.positions import (
+    ending_at,
+    is_final,
+    locate,
+    restore,
+    scramble,
+    set_clock,
+)
+
+NO_STATE = 0
+TICK = 2**31  # marks a way out of a state as one that counts toward the limit
+
+
+class Status(IntEnum):
+    UNEXPLORED = 0
+    EXPLORED = 1
+    FINISHED = 2
+    STOPPED = 3  # finished, in some way other than by the limit
+
+
+class Job(IntEnum):
+    START = 0
+    EXPLORE = 1
+    SWEEP = 2
+
+
+STATE = np.dtype([("worth", "i8"), ("position", "i8")])
+_LOG = np.dtype(
+    [
+        ("start", "i8"),  # a position, or NOWHERE for a player who has just sat down
+        ("states", "i8"),
+        ("full", "i8"),
+        ("moved", "i8"),  # states, in the last sweep
+        ("poorer", "i8"),  # how much less the player could have had with every step the same
+        ("richer", "i8"),
+        ("cut", "f8"),
+        ("stopped", "f8"),
+    ]
+)
+
+
+class Space(NamedTuple):
+    states: Records
+    statuses: NDArray[np.uint8]
+    ways: NDArray[np.uint32]  # the state that each kind of roll leads to, perhaps with TICK
+    buckets: NDArray[np.uint32]  # a hash table of states
+    settled: NDArray[np.float64]  # the chance of finishing in each state
+    rolls: NDArray[np.uint8]  # one of each kind
+    chances: NDArray[np.float64]  # of each kind of roll
+    log: Records
+
+
+def new_space(chart: Chart, states: int) -> Space:
+    """Room for `states`. Memory that is never reached is never really taken."""
+    _, rolls, ways = np.unique(chart.kind_of_roll, return_index=True, return_counts=True)
+    return Space(
+        np.zeros(states + 1, STATE),
+        np.zeros(states + 1, np.uint8),
+        np.zeros((states + 1, chart.kinds), np.uint32),
+        np.zeros(2 << states.bit_length(), np.uint32),
+        np.zeros(states + 1),
+        rolls.astype(np.uint8),
+        ways / 36,
+        np.zeros(1, _LOG),
+    )
+
+
+@kernel
+def work(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    space: Space,
+    job: int,
+    clock: int,
+    last: bool,
+    now: NDArray[np.float64],
+    later: NDArray[np.float64],
+    negligible: float,
+) -> None:
+    """The three jobs share one entry so that the engine is compiled once.
+
+    A sweep moves each state's chance on by a roll: into `later` if that ticks the clock, and
+    otherwise within `now`. On the `last` tick the player stops betting.
+    """
+    log, state = space.log[0], NO_STATE
+    log["moved"] = 0
+    if job == Job.START:
+        if log["start"] == NOWHERE:
+            take_turn(book, table, seat, plan, None)
+            log["start"] = locate(chart, table, seat, plan)
+        log["poorer"] = log["richer"] = NEVER
+        now[_state(chart, space, int(log["start"]), seat.worth)] = 1
+        return
+    while state < log["states"]:
+        state += 1
+        at = unsigned(state)
+        chance = now[at]
+        if job == Job.SWEEP and chance <= negligible:
+            log["cut"] += chance
+            now[at] = 0
+            continue
+        if space.statuses[at] == Status.UNEXPLORED:
+            _explore(book, table, seat, plan, chart, space, state, clock, last)
+            if log["full"] or seat.fault != Fault.NONE:
+                return
+        if job == Job.SWEEP:
+            now[at] = 0
+            _pass_on(space, state, chance, clock, now, later)
+
+
+@kernel
+def _pass_on(
+    space: Space,
+    state: int,
+    chance: float,
+    clock: int,
+    now: NDArray[np.float64],
+    later: NDArray[np.float64],
+) -> None:
+    at, log = unsigned(state), space.log[0]
+    if space.statuses[at] != Status.EXPLORED:
+        space.settled[at] += chance
+        log["stopped"] += chance * (space.statuses[at] == Status.STOPPED)
+        return
+    log["moved"] += 1
+    if clock == Clock.ROLLS:  # every way ticks
+        for kind in range(len(space.chances)):
+            later[unsigned(space.ways[at, kind] - TICK)] += chance * space.chances[kind]
+        return
+    stays, mask = 0.0, TICK - 1 if clock == Clock.NONE else -1
+    for kind in range(len(space.chances)):
+        stays += space.chances[kind] * (space.ways[at, kind] & mask == state)
+    if stays > 0.99:  # no roll changes anything, and none ever will
+        now[at] = chance
+        return
+    chance /= 1 - stays  # rolls that change nothing only put off the others
+    for kind in range(len(space.chances)):
+        way = space.ways[at, kind] & mask
+        if way >= TICK:
+            later[unsigned(way - TICK)] += chance * space.chances[kind]
+        else:
+            now[unsigned(way)] += chance * space.chances[kind]
+    now[at] = 0
+
+
+@rare_kernel
+def _explore(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    space: Space,
+    state: int,
+    clock: int,
+    last: bool,
+) -> None:
+    position, worth = space.states[state]["position"], space.states[state]["worth"]
+    log = space.log[0]
+    for kind in range(chart.kinds):
+        roll = int(space.rolls[kind])
+        way = (2 * position + last) * chart.kinds + kind
+        move, arrival = chart.moves[way], int(chart.leads_to[way])
+        after = worth + move["net"]
+        if arrival == NOWHERE or not move["poorest"] <= worth <= move["richest"]:
+            _lay_out(book, table, seat, plan, chart, position, worth, last)
+            usual = measure_step(book, table, seat, plan, roll, move)
+            arrival, after = locate(chart, table, seat, plan), seat.worth
+            if usual:
+                chart.leads_to[way] = arrival
+            else:
+                log["poorer"] = log["richer"] = 0
+        log["poorer"] = max(min(log["poorer"], worth - move["poorest"]), 0)
+        log["richer"] = max(min(log["richer"], move["richest"] - worth), 0)
+        unchanged = arrival == position and after == worth
+        target = state if unchanged else _state(chart, space, arrival, after)
+        space.ways[state, kind] = target + TICK * move["ticks"] * (clock != Clock.NONE)
+    space.statuses[state] = Status.EXPLORED
+
+
+@kernel
+def _lay_out(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    position: int,
+    worth: int,
+    last: bool,
+) -> None:
+    """Puts the engine in a state, with the limit one tick away if this is the `last`."""
+    seat.worth, seat.wagered = worth, min(seat.wagered, 1)  # it still tells if any bet was decided
+    set_clock(chart, position, table)
+    restore(book, chart, position, table, seat, plan)
+    seat.stops.limit = ticks(table, seat.stops.clock) + 1 if last else NEVER  # type: ignore[misc]
+
+
+@kernel
+def _state(chart: Chart, space: Space, position: int, worth: int) -> int:
+    """The number of a state, which is added if it is new."""
+    log, digest = space.log[0], scramble(scramble(position) + worth)
+    while True:
+        place = unsigned(digest & (len(space.buckets) - 1))
+        state = space.buckets[place]
+        if state == NO_STATE:
+            break
+        if space.states[state]["worth"] == worth and space.states[state]["position"] == position:
+            return int(state)
+        digest += 1
+    new = int(log["states"]) + 1
+    if position == NOWHERE or new == len(space.states):
+        log["full"] = 1
+        return NO_STATE
+    log["states"] = space.buckets[place] = new
+    space.states[new]["position"], space.states[new]["worth"] = position, worth
+    if is_final(chart, position):
+        at_limit = ending_at(chart, position) == Ending.LIMIT
+        space.statuses[new] = Status.FINISHED if at_limit else Status.STOPPED
+    return new

@@ -1,0 +1,92 @@
+"""Storing one trial of a comparison in full."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from craps_sql import checks
+from craps_sql.errors import CrapsError, NotFound, located, quoted, suggestion
+from craps_sql.game.house.money import show
+from craps_sql.game.play.setup import DiceSource, Setup
+from craps_sql.game.trials.batches import Sample, play_batch
+from craps_sql.jobs.comparisons import WORTH_COMPILING
+from craps_sql.jobs.pace import Pace
+from craps_sql.jobs.runs import RunResult, start_run
+from craps_sql.models import ComparedStrategy, Comparison, Trial
+from craps_sql.store import catalog
+from craps_sql.store.comparisons import stored_question
+from craps_sql.store.values import encoding
+from craps_sql.store.values.damage import DamagedRow
+
+
+def expand(
+    db: Session,
+    comparison_id: int,
+    trial_no: int,
+    strategy: str | None = None,
+    pace: Pace | None = None,
+) -> RunResult:
+    """Stores a trial as a simulation, with a player for each strategy or just the one named."""
+    comparison = catalog.find(db, Comparison, comparison_id)
+    trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
+    rows = _rows_of(db, comparison, trial_no, strategy)
+    question = stored_question(comparison, [compared for compared, _ in rows.values()])
+    players = [replace(each, name=name) for each, name in zip(question.entrants, rows, strict=True)]
+    trials = [trial for _, trial in rows.values()]
+    sample = Sample(question, comparison.seed, sum(row.rolls for row in trials) > WORTH_COMPILING)
+    with located(f"comparison {comparison.comparison_id}"):
+        now = play_batch(sample, trial_no, 1).results[:, 0]
+    for name, row, trial in zip(rows, trials, now, strict=True):
+        _check_unchanged(name, row, trial)
+    dice = DiceSource("pcg64", comparison.seed, trial_no)
+    name = f"trial {trial_no} of comparison {comparison.comparison_id}"
+    return start_run(db, Setup(question.rules, dice, name, players), pace)
+
+
+def _rows_of(
+    db: Session, comparison: Comparison, trial_no: int, strategy: str | None
+) -> dict[str, tuple[ComparedStrategy, Trial]]:
+    """Each strategy and its row for this trial, by the name that it will have as a player."""
+    mine = {"comparison_id": comparison.comparison_id}
+    compared = select(ComparedStrategy).filter_by(**mine).order_by(ComparedStrategy.strategy_no)
+    strategies = {row.strategy_no: row for row in catalog.all_rows(db, compared)}
+    played = select(Trial).filter_by(**mine, trial_no=trial_no)
+    trials = {row.strategy_no: row for row in catalog.all_rows(db, played)}
+    names = [row.strategy_name for row in strategies.values()]
+    # Numbers run from 1, and a strategy that is named has no need of the others.
+    if strategy not in names and (lost := {1, *trials} - strategies.keys()):
+        which = f"comparison {comparison.comparison_id}"
+        raise DamagedRow(f"{which} has no strategies row with strategy_no {min(lost)}")
+    if strategy is not None and strategy not in names:
+        hint = suggestion(str(strategy), names)
+        raise NotFound(f"no strategy {quoted(strategy)} was compared; {hint}")
+    rows = {}
+    for number, row in strategies.items():
+        if strategy in (None, name := row.strategy_name):
+            if number not in trials:
+                raise NotFound(
+                    f"a row of trial {trial_no} has been deleted from the trials table:"
+                    f" that with strategy_no {number}"
+                )
+            rows[name + f" #{number}" * (names.count(name) > 1)] = row, trials[number]
+    return rows
+
+
+def _check_unchanged(name: str, row: Trial, now: np.void) -> None:
+    """An edited row, or one from a release with other stop rules, may tell of another night."""
+    net, rolls, wagered, ending = now[["net", "rolls", "wagered", "ending"]].item()
+    if (net, rolls, wagered) != (row.net_cents, row.rolls, row.wagered_cents):
+        raise CrapsError(
+            f"trial {row.trial_no} would now play out differently for {name}:"
+            f" {show(net, signed=True)} in {rolls:,} rolls, where its row has"
+            f" {show(row.net_cents, signed=True)} in {row.rolls:,}; nothing was stored."
+            " Run the comparison again to expand its trials"
+        )
+    if encoding.ENDINGS[ending] != row.ending:
+        logging.getLogger("craps_sql").warning(
+            f"{name} plays as stored, but that ending is now called {encoding.ENDINGS[ending]!r},"
+            f" where its row has {quoted(row.ending)}."
+        )

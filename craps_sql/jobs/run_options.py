@@ -1,0 +1,78 @@
+"""A run's options, checked before anything is stored."""
+
+from os import PathLike
+
+from craps_sql import checks, limits
+from craps_sql.errors import InvalidInput
+from craps_sql.files import dice_file
+from craps_sql.files.dice_source import DiceLike, choose_dice
+from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
+from craps_sql.files.rules_file import RulesLike, load_rules
+from craps_sql.game.house.layout import layout_for
+from craps_sql.game.house.money import Amount
+from craps_sql.game.house.rules import Rules
+from craps_sql.game.play.players import CheckedEntrant, sit_down
+from craps_sql.game.play.setup import Setup, check_names, label, seat_of
+
+DEFAULT_ROUNDS = 100
+DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
+
+
+def prepare_run(
+    players: PlayersLike | None = None,
+    rounds: int | None = None,
+    seed: int | None = None,
+    rng: str | None = None,
+    rules: RulesLike | None = None,
+    shooter: str | None = None,
+    dice: DiceLike | None = None,
+    dice_format: str | None = None,
+    name: str | None = None,
+    stop_loss: Amount | None = None,
+    win_goal: Amount | None = None,
+    source: Setup | None = None,
+) -> Setup:
+    if source is not None and any(each is not None for each in (dice, seed, rng)):
+        raise InvalidInput("the dice of another simulation take no seed, generator or file")
+    if dice_format is not None:
+        if not isinstance(dice, str | PathLike):
+            raise InvalidInput("a dice format goes with a file of dice")
+        dice = dice_file.read_dice(dice, dice_format)
+    base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
+    rolls = None
+    if rounds is not None:
+        rounds = checks.whole_number(rounds, "rounds", limits.ROUNDS)
+    elif source is not None:
+        rolls = source.rolls
+    elif base.dice.recording is not None:
+        rolls = len(base.dice.recording.codes)
+    else:
+        rounds = DEFAULT_ROUNDS
+    in_force = base.rules if rules is None else load_rules(rules)
+    checked = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal)
+    first_shooter = 0 if shooter is None else seat_of(shooter, [player.name for player in checked])
+    return Setup(in_force, base.dice, label(name), checked, first_shooter, rounds, rolls)
+
+
+def _seat_players(
+    entrants: PlayersLike | None,
+    rules: Rules,
+    has_faces: bool,
+    stop_loss: Amount | None,
+    win_goal: Amount | None,
+) -> list[CheckedEntrant]:
+    """The players, once it is known that each one's strategy can be played at this table.
+
+    The stop rules are for those who have none of their own.
+    """
+    nobody = entrants is None or (isinstance(entrants, list | tuple) and not entrants)
+    given = as_entrants(DEFAULT_PLAYERS if nobody else entrants)
+    check_names([checks.name(each.name, "a player's name") for each in given])
+    checked = []
+    for each in given:
+        floor = stop_loss if each.stop_loss is None else each.stop_loss
+        goal = win_goal if each.win_goal is None else each.win_goal
+        checked.append(check_entrant(each._replace(stop_loss=floor, win_goal=goal)))
+    for player in checked:
+        sit_down(player, 0, layout_for(rules, has_faces))
+    return checked

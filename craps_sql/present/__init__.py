@@ -1,0 +1,1 @@
+"""Records as text, JSON and pictures. Nothing here prints."""

@@ -1,0 +1,65 @@
+"""A file that we write for the user, whole or not at all."""
+
+import errno
+import os
+import secrets
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from craps_sql import cancelling
+from craps_sql.errors import InvalidInput, quoted
+
+File = str | os.PathLike[str]
+
+
+def check_target(file: File) -> Path:
+    """Where a picture will go. Call it before the work, so that a slip costs nothing."""
+    path = Path(os.path.expanduser(file))  # noqa: PTH111 - Path's own raises at an unknown user
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise cannot_write(file, "its name must end in .png, .svg or .pdf")
+    try:
+        if not path.parent.is_dir():
+            raise cannot_write(file, "its folder does not exist")
+        if path.is_dir():
+            raise cannot_write(file, "it is a folder")
+        places = [path] * path.exists() + [path.resolve().parent] * (not path.is_char_device())
+        if not all(os.access(place, os.W_OK) for place in places):
+            raise cannot_write(file, "permission denied")
+    except OSError as error:
+        raise cannot_write(file, error.strerror) from None
+    return path
+
+
+def write_whole(path: Path, picture: bytes) -> None:
+    """Fills a new file and then renames it, so that a failure leaves an old picture as it was."""
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    if old and not stat.S_ISREG(old.st_mode):  # a pipe or a device must not be replaced
+        path.write_bytes(picture)
+        return
+    if old and not os.access(path, os.W_OK):  # which a rename would not notice
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    path = path.resolve()  # a link stays a link
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if old:
+                for owner in (-1, old.st_gid), (old.st_uid, -1):
+                    with suppress(OSError, AttributeError):  # not allowed, or Windows
+                        os.chown(draft, *owner)
+                with suppress(OSError):  # some disks have no modes
+                    draft.chmod(stat.S_IMODE(old.st_mode))
+            file.write(picture)
+            file.flush()
+            os.fsync(file.fileno())
+        cancelling.check()
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cannot_write(file: object, reason: str | None) -> InvalidInput:
+    return InvalidInput(f"cannot write the picture {quoted(file)}: {reason}")

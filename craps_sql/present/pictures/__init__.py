@@ -1,0 +1,1 @@
+"""The pictures. Matplotlib loads only when one is drawn."""

@@ -1,0 +1,110 @@
+"""A Matplotlib figure that needs no display, shows text as typed and saves itself."""
+
+import io
+import logging
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from craps_sql.errors import printable
+from craps_sql.game.house.money import show
+from craps_sql.present.output_file import cannot_write, write_whole
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+    from matplotlib.legend import Legend
+
+_STYLE = {
+    "text.parse_math": False,  # or two dollar signs would make a formula
+    "svg.fonttype": "none",  # the viewer's fonts may have letters that ours lack
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "0.92",
+    "legend.frameon": False,
+}
+
+
+@contextmanager
+def canvas(
+    path: Path, size: tuple[float, float], title: str, names: Iterable[str]
+) -> Iterator["Figure"]:
+    """A figure of `size` inches, saved on exit, with fonts for the title and these names."""
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it chatters about fonts and caches
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    lines = [wrapped(line, int(12 * size[0])) for line in title.split("\n")]
+    fonts = {"font.family": _fonts_for("".join([*lines, *names]))}
+    picture = io.BytesIO()
+    with style.context(["default", _STYLE, fonts]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(size, layout="constrained")
+        figure.suptitle("\n".join(lines), fontsize=10)
+        yield figure
+        figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
+    try:
+        write_whole(path, picture.getvalue())
+    except OSError as error:
+        raise cannot_write(path, error.strerror) from None
+
+
+def wrapped(text: str, width: int = 26) -> str:
+    return textwrap.fill(printable(text), width, break_on_hyphens=False)
+
+
+def pen(number: int) -> dict[str, Any]:
+    """A colour for each of ten lines, and then the same again with dashes."""
+    return {"color": f"C{number % 10}", "linestyle": ("-", "--", ":", "-.")[number // 10 % 4]}
+
+
+def name_lines(axes: Any, lines: Sequence["Artist"], names: Iterable[str], **place: Any) -> None:
+    # Matplotlib would leave out a name that starts with an underscore.
+    legend: Legend = axes.legend(lines, ["name"] * len(lines), **place)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(wrapped(name))
+
+
+def _fonts_for(text: str) -> list[str]:
+    """Matplotlib's own font, then installed ones for any letters that it lacks."""
+    from matplotlib.font_manager import findfont, fontManager, get_font
+
+    families = ["DejaVu Sans"]
+    missing = {ord(letter) for letter in text if letter.isprintable()}
+    missing -= get_font(findfont(families[0])).get_charmap().keys()
+    for font in fontManager.ttflist:
+        if missing and font.style == "normal" and "Last Resort" not in font.name:
+            with suppress(OSError, RuntimeError):  # removed since it was listed, or unreadable
+                if found := missing & get_font(font.fname).get_charmap().keys():
+                    families.append(font.name)
+                    missing -= found
+    return families
+
+
+def count_scale(axis: "Axis", ticks: int = 8) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
+
+
+def money_scale(axis: "Axis", signed: bool = False) -> None:
+    count_scale(axis, ticks=6)
+    axis.set_major_formatter(lambda cents, _: show(round(cents), signed=signed))
+
+
+def percent_scale(axis: "Axis", ticks: int = 6) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:zg}%")

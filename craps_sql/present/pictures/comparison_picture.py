@@ -1,0 +1,172 @@
+"""The picture of a comparison."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from craps_sql.analysis.distribution import Array, Distribution
+from craps_sql.analysis.exact.answer import ExactResult
+from craps_sql.analysis.figures import TrialResults
+from craps_sql.game.engine.state import Ending
+from craps_sql.game.house.money import show
+from craps_sql.present.output_file import File, check_target
+from craps_sql.present.pictures.canvas import (
+    canvas,
+    count_scale,
+    money_scale,
+    percent_scale,
+    wrapped,
+)
+from craps_sql.present.pictures.histogram import bins, ceiling
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
+    from craps_sql.analysis.sampled.summary import ComparisonResult
+
+Compared = Sequence[tuple[str, TrialResults]]
+
+BINS = 60
+TAIL = 0.001  # of a strategy's results may be off each end of the scale
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+ENDINGS = {
+    Ending.RUIN: ("Ruin", "#D55E00"),
+    Ending.STOP_LOSS: ("Stop-loss", "#F0E442"),
+    Ending.STUCK: ("Stuck", "#CC79A7"),
+    Ending.LIMIT: ("Played to the limit", "#56B4E9"),
+    Ending.LEFT: ("Left", "#000000"),
+    Ending.GOAL: ("Goal", "#0072B2"),
+}
+
+
+def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> None:
+    """Draws how each strategy's trials end, their results, and the share still playing."""
+    how = "exact"
+    if not isinstance(result, ExactResult):
+        how = f"{result.trials:,} trials, seed {result.seed}"
+    title = f"{result.terms}\n{result.rules} rules, {how}"
+    if result.caveat:
+        title += f"\n{result.caveat}"
+    draw_comparison(check_target(file), title, [(s.name, s.outcomes) for s in result.strategies])
+
+
+def draw_comparison(path: Path, title: str, strategies: Compared) -> None:
+    """A row for each strategy, whose every panel covers all of its trials."""
+    names, everyone = zip(*strategies, strict=True)
+    (low, high, clipped), (times, playing) = _span(everyone), _still_playing(everyone)
+    row_height = max(1.05, *(0.2 * len(wrapped(name).splitlines()) for name in names))
+    with canvas(path, (10.5, 1.8 + row_height * len(names)), title, names) as figure:
+        rows = figure.subplots(len(names), 3, squeeze=False, width_ratios=(2, 5, 2.2))
+        key: dict[str, Artist] = {}
+        for row, (name, outcomes) in enumerate(strategies):
+            endings, results, lasting = rows[row]
+            key |= _endings(endings, name, outcomes)
+            _results(results, outcomes, low, high)
+            _lasting(lasting, times, playing, row)
+            for axes in results, lasting:
+                axes.tick_params(labelbottom=row == len(names) - 1)
+                axes.tick_params(axis="y", labelsize=7)
+        headings = "How trials end", "Results of all trials", "Still playing"
+        for axes, heading in zip(rows[0], headings, strict=True):
+            axes.set_title(heading)
+        note = f" (up to {TAIL:.1%} at each end is off the scale)" if clipped else ""
+        results.set_xlabel("Net result" + note)
+        lasting.set_xlabel(outcomes.time_unit.capitalize())
+        words = [word for word, _ in ENDINGS.values() if word in key]
+        figure.legend([key[w] for w in words], words, loc="outside lower center", ncols=len(words))
+
+
+def _span(everyone: Sequence[TrialResults]) -> tuple[float, float, bool]:
+    """The results to show, in cents, and whether that leaves any out."""
+    nets = [outcomes.net for outcomes in everyone]
+    low = min(-100, *(min(net.quantile(TAIL), net.mean()) for net in nets))
+    high = max(100, *(max(net.quantile(1 - TAIL), net.mean()) for net in nets))
+    margin = 0.04 * (high - low)
+    left, right = low - margin, high + margin
+    return left, right, any(net.values[0] < left or net.values[-1] > right for net in nets)
+
+
+def _endings(axes: "Axes", name: str, outcomes: TrialResults) -> dict[str, "Artist"]:
+    """Returns the pieces of the bar by their names, for the legend."""
+    pieces, labels, left = {}, [], 0.0
+    for ending, (word, colour) in ENDINGS.items():
+        if share := outcomes.chance(ending):
+            pieces[word] = axes.barh(0, share, height=0.4, left=left, color=colour)[0]
+            labels.append(_share(share))
+            left += share
+    # The figures go under the bar, because a thin piece has no room for its own.
+    below: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, 0.47), "borderaxespad": 0}
+    tight: dict[str, Any] = {"handlelength": 0.8, "handletextpad": 0.3, "columnspacing": 0.7}
+    axes.legend(pieces.values(), labels, ncols=3, fontsize=8, borderpad=0, **below, **tight)
+    axes.set(xlim=(0, 1), ylim=(-1, 0.6), xticks=[], frame_on=False)
+    axes.set_yticks([0], [wrapped(name)], fontweight="bold")
+    axes.tick_params(length=0)
+    return {**pieces}
+
+
+def _results(axes: "Axes", outcomes: TrialResults, low: float, high: float) -> None:
+    net, parts = outcomes.net, [outcomes.by_ending.get(each, Distribution()) for each in ENDINGS]
+    centres, weights, width = bins(parts, (high - low) / BINS)
+    shown = (low < centres) & (centres < high)
+    centres, shares = centres[shown], weights[:, shown] / net.total
+    heights = shares.sum(axis=0)
+    top = ceiling(heights)
+    drawn = shares * top / np.maximum(heights, top)
+    for part, upto, (_, colour) in zip(drawn, drawn.cumsum(axis=0), ENDINGS.values(), strict=True):
+        some = part > 0
+        axes.bar(centres[some], part[some], 0.9 * width, bottom=(upto - part)[some], color=colour)
+    cut = np.flatnonzero(heights > top)
+    for spikes in np.split(cut, np.flatnonzero(np.diff(centres[cut]) > 1.5 * width) + 1):
+        if len(spikes):  # neighbours share one figure, for want of room
+            _mark_cut(axes, centres[spikes], width, top, heights[spikes].sum())
+    axes.axvline(0, ymax=0.75, color="0.4", linewidth=0.6)
+    mean = axes.axvline(net.mean(), ymax=0.75, color="black", linewidth=1.1, linestyle="--")
+    label = f"Mean: {show(round(net.mean()), signed=True)}"
+    axes.legend([mean], [label], loc="upper right", fontsize=8, borderaxespad=0, borderpad=0)
+    axes.set(xlim=(low, high), ylim=(0, 1.45 * top))
+    money_scale(axes.xaxis, signed=True)
+    percent_scale(axes.yaxis, ticks=4)
+    axes.set_yticks([tick for tick in axes.get_yticks() if tick <= top])
+
+
+def _mark_cut(axes: "Axes", centres: Array, width: float, top: float, share: float) -> None:
+    ends = centres[0] - width / 2, centres[-1] + width / 2
+    axes.plot(ends, (0.8 * top, 0.88 * top), color="white", linewidth=2.5, solid_capstyle="butt")
+    axes.text(centres.mean(), 1.04 * top, _share(share), fontsize=8, fontweight="bold", ha="center")
+
+
+def _share(share: float) -> str:
+    return "<0.1%" if share < 0.001 else ">99.9%" if 0.999 < share < 1 - 1e-12 else f"{share:.1%}"
+
+
+def _still_playing(everyone: Sequence[TrialResults]) -> tuple[Array, list[Array]]:
+    """Some times, and for each strategy the share of trials that have not stopped by then."""
+    last = max(1, *(each.horizon for each in everyone))
+    if stops := [each.stop_time.quantile(1 - TAIL) for each in everyone if each.stop_time.total]:
+        # Play to a goal has a horizon far beyond anything that happens.
+        last = max(min(last, max(2 * max(stops), 1_000)), *stops)
+    # On an even scale, a quick game's curve would hide against the axis beside a slow one's.
+    uneven = stops and 0 < 10 * min(stops) < max(stops)
+    times = np.unique(
+        (np.geomspace(1, last, 1_001) if uneven else np.linspace(0, last, 1_001)).round()
+    )
+    playing = []
+    for each in everyone:
+        stopped = np.append(0, each.stop_time.weights.cumsum()) / each.net.total
+        playing.append(1 - stopped[each.stop_time.values.searchsorted(times, side="right")])
+    return times, playing
+
+
+def _lasting(axes: "Axes", times: Array, playing: list[Array], row: int) -> None:
+    axes.plot(times, np.transpose(playing), drawstyle="steps-post", color="0.82", linewidth=0.8)
+    axes.plot(times, playing[row], drawstyle="steps-post", color="black")
+    axes.set(xlim=(times[0], times[-1]), ylim=(0, 1.05))
+    if times[0]:  # only a logarithmic scale starts at 1
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        count_scale(axes.xaxis, ticks=4)
+    percent_scale(axes.yaxis, ticks=3)

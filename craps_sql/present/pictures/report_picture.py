@@ -1,0 +1,95 @@
+"""The picture of a stored simulation."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from craps_sql.analysis.history.details import Details
+from craps_sql.present.output_file import File, check_target
+from craps_sql.present.pictures.canvas import (
+    canvas,
+    count_scale,
+    money_scale,
+    name_lines,
+    pen,
+    percent_scale,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+NAMES_PER_COLUMN = 20
+
+
+def plot_report(details: "Details", file: File) -> None:
+    """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
+    dice = "supplied dice" if details.seed is None else f"seed {details.seed}"
+    title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
+    title += f"\nGames: {details.games:,}    Rolls: {details.rolls:,}"
+    if details.caveat:
+        title += f"\n{details.caveat}"
+    names = [player.name for player in details.players]
+    width, height = 9.5, 7.3
+    with canvas(check_target(file), (width, height), title, names) as figure:
+        grid = figure.add_gridspec(2, height_ratios=(5, 4))
+        above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
+        axes = above.subplots()
+        _bankrolls(axes, details)
+        if legend := axes.get_legend():  # it may hold a hundred long names
+            across, down = np.divide(legend.get_window_extent().size, figure.dpi)
+            figure.set_size_inches(width + across, max(height, 2 * down + 1))
+        left, right = below.subplots(1, 2)
+        _win_rate(left, details)
+        _totals(right, details)
+
+
+def _bankrolls(axes: "Axes", details: "Details") -> None:
+    last, lines = max(details.games + details.round_open, 1), []
+    for seat, player in enumerate(details.players):
+        rounds, worth = player.worth.x, player.worth.y
+        rounds, worth = np.append(rounds, last), np.append(worth, worth[-1])
+        # Players who bet alike have the same line, so the one beneath is drawn wider.
+        twins = sum(np.array_equal(player.worth.y, p.worth.y) for p in details.players[seat + 1 :])
+        width = min(1.1 + 2 * twins, 7)
+        lines += axes.plot(rounds, worth, drawstyle="steps-post", linewidth=width, **pen(seat))
+    if lines:
+        names = [player.name for player in details.players]
+        columns = math.ceil(len(names) / NAMES_PER_COLUMN)
+        name_lines(axes, lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
+    low, high = axes.get_ylim()
+    axes.set_ylim(min(low, high - 100), max(high, low + 100))
+    axes.set(title="Bankroll, with money on the table", xlabel="Round", xlim=(0, last))
+    axes.grid()
+    count_scale(axes.xaxis)
+    money_scale(axes.yaxis)
+
+
+def _win_rate(axes: "Axes", details: "Details") -> None:
+    from scipy.special import ndtri
+
+    exact, rate, last = details.total_win.exact, details.win_rate, max(details.games, 10)
+    first = max(last // 1_000, 1)  # the wild first games would flatten all the rest
+    games = np.geomspace(first, last, 200)
+    reach = ndtri(0.975) * np.sqrt(exact * (1 - exact) / games)
+    axes.fill_between(games, exact - reach, exact + reach, color="0.88", label="95% band")
+    axes.axhline(exact, color="black", linewidth=0.8, label=f"Exact: {exact:.2%}")
+    shown = rate.x >= first
+    label = f"Simulated: {details.total_win.simulated:.2%}" if details.games else "No games"
+    axes.plot(rate.x[shown], rate.y[shown], ".-" if last == 10 else "-", linewidth=1, label=label)
+    axes.set(title="Pass line win rate so far", xlabel="Games", xscale="log", xlim=(first, last))
+    axes.set_ylim(*np.clip(axes.get_ylim(), -0.01, 1.01))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.tick_params(axis="x", which="minor", labelbottom=False)
+    axes.legend(loc="upper right" if (details.total_win.simulated or 0) < exact else "lower right")
+    percent_scale(axes.yaxis)
+
+
+def _totals(axes: "Axes", details: "Details") -> None:
+    totals, counts, expected = np.array([(t.total, t.count, t.expected) for t in details.totals]).T
+    axes.bar(totals, counts, alpha=0.7, label="Rolled")
+    axes.hlines(expected, totals - 0.45, totals + 0.45, color="black", label="Expected")
+    axes.set(title="Totals", xlabel="Total of the dice", xticks=totals)
+    axes.set_ylim(0, 1.15 * max(*counts, *expected, 1))
+    axes.legend()
+    count_scale(axes.yaxis)

@@ -1,0 +1,53 @@
+"""The result of a run, as text."""
+
+from collections.abc import Iterator, Sequence
+
+from craps_sql.errors import plural
+from craps_sql.game.strategy.notes import Refused
+from craps_sql.jobs.runs import RunResult
+from craps_sql.present import text
+from craps_sql.present.text import money
+
+_ENDINGS = {
+    "limit": "played to the limit",
+    "stop loss": "stopped at the stop-loss",
+    "goal": "reached the win goal",
+    "left": "left the table",
+    "ruin": "was ruined: behind, and unable to make the next bet",
+    "stuck": "was stuck: not behind, but unable to make the next bet",
+}
+
+
+def run_lines(result: RunResult) -> Iterator[str]:
+    played = f"{plural(result.rounds, 'round')}, {plural(result.rolls, 'roll')}"
+    yield f"Simulation {result.simulation_id}: {played}"
+    yield from text.origin(result.rules_in_force, result.rng, result.seed)
+    yield from filter(None, [result.caveat])
+    yield ""
+    rows = [("Player", "Strategy", "Bankroll", "On the table", "Net")]
+    for each in result.players:
+        amounts = money(each.bankroll), money(each.on_table), money(each.net, signed=True)
+        rows.append((each.name, each.strategy or "by hand", *amounts))
+    yield from text.table(rows, "<<")
+    notes = ["The dice ran out before all the rounds were played."] * result.out_of_dice
+    if result.round_open:
+        notes.append(
+            f"The dice ended during round {result.rounds + 1:,}, so it and its bets stay open."
+        )
+    for each in result.players:
+        notes += [f"{each.name} {_ENDINGS[each.ending]}."] if each.ending else []
+        for refusal in each.refused:
+            rule, times = refused_bets(refusal), plural(refusal.times or 0, "time")
+            notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
+        notes += never_fired(each.name, each.rules_never_fired)
+    yield from ["", *notes] if notes else []
+
+
+def refused_bets(refusal: Refused) -> str:
+    bets = refusal.bets if len(refusal.bets) < 4 else [*refusal.bets[:2], "others"]
+    return f"rule {refusal.rule}" + f" ({', '.join(bets)})" * bool(bets)
+
+
+def never_fired(who: str, rules: Sequence[int]) -> Iterator[str]:
+    if rules:
+        yield f"{who}: rule{'s' * (len(rules) > 1)} {', '.join(map(str, rules))} never fired."

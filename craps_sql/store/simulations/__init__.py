@@ -1,0 +1,1 @@
+"""A simulation's rows: writing them, loading its table, and reading its history."""

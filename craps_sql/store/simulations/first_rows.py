@@ -1,0 +1,56 @@
+"""The first rows of a simulation."""
+
+from sqlalchemy.orm import Session
+
+from craps_sql.game.engine.state import Table
+from craps_sql.game.play.players import CheckedEntrant
+from craps_sql.game.play.setup import Setup
+from craps_sql.models import Player, Simulation
+from craps_sql.store.dialects import new_id
+from craps_sql.store.simulations import supplied_dice
+from craps_sql.store.simulations.loaded_table import new_write_token
+from craps_sql.store.values import encoding
+
+
+def new_simulation(db: Session, setup: Setup) -> Simulation:
+    simulation = Simulation(
+        simulation_id=new_id(db.connection(), "simulations", "simulation_id"),
+        name=setup.name,
+        rules_name=setup.rules.name,
+        rules=setup.rules.to_json(),
+        rng=setup.dice.rng,
+        seed=setup.dice.seed,
+        trial_no=setup.dice.trial,
+        has_faces=setup.dice.has_faces,
+        planned_rounds=setup.rounds,
+        planned_rolls=setup.rolls,
+        rounds_played=0,
+        rolls_played=0,
+        longest_bet_rounds=0,
+        unfinished=bool(setup.players),
+        write_token=new_write_token(),
+        table_state=encoding.dump_table(Table(shooter=setup.shooter)),
+    )
+    db.add(simulation)
+    db.flush()
+    if setup.dice.recording is not None:
+        supplied_dice.store(db, simulation.simulation_id, setup.dice.recording.codes)
+    for entrant in setup.players:
+        new_player(db, simulation.simulation_id, entrant)
+    return simulation
+
+
+def new_player(db: Session, simulation_id: int, entrant: CheckedEntrant) -> Player:
+    player = Player(
+        player_id=new_id(db.connection(), "players", "player_id"),
+        simulation_id=simulation_id,
+        player_name=entrant.name,
+        starting_bankroll_cents=entrant.bankroll,
+        bankroll_cents=entrant.bankroll,
+        unit_cents=entrant.unit or None,
+        stop_rules=encoding.dump_stops(entrant.stops),
+        **encoding.strategy_columns(entrant),
+    )
+    db.add(player)
+    db.flush()
+    return player

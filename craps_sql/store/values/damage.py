@@ -1,0 +1,135 @@
+"""Anyone may edit a row, and SQLite takes any value in any column, so what is read is checked."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from sqlalchemy import ColumnElement, Integer, Table, case, literal_column
+
+from craps_sql import limits
+from craps_sql.errors import StorageError, quoted
+from craps_sql.game.dice.generators import LARGEST_SEED
+from craps_sql.game.engine.dealer import MOST_MONEY
+from craps_sql.models import ENDINGS, RESULTS, Base
+
+Model = TypeVar("Model", bound=Base)
+
+MOST_ROUNDS, MOST_ROLLS = 2**31 - 1, 2**40
+MOST_NET = 2 * limits.BET_CENTS * limits.RATIO_TERM
+
+# By column name, in any table. Within these, no index strays and no sum overflows in a kernel.
+_RANGES = {
+    "seed": (0, 2**63 - 1),
+    **dict.fromkeys(("trial_no", "trials_played"), (0, limits.TRIALS)),
+    **dict.fromkeys(("rounds_played", "longest_bet_rounds", "placed_roll_no"), (0, MOST_ROUNDS)),
+    **dict.fromkeys(("round_no", "planned_rounds", "settled_round_no"), (1, MOST_ROUNDS)),
+    **dict.fromkeys(("roll_no", "settled_roll_no"), (0, MOST_ROUNDS)),
+    **dict.fromkeys(("rolls_played", "rolls"), (0, MOST_ROLLS)),
+    "planned_rolls": (1, MOST_ROLLS),
+    **dict.fromkeys(("bankroll_cents", "starting_bankroll_cents"), (0, MOST_MONEY)),
+    **dict.fromkeys(("unit_cents", "bet_amount_cents"), (1, limits.BET_CENTS)),
+    "vig_cents": (0, limits.BET_CENTS),
+    "net_cents": (-MOST_NET, MOST_NET),
+    **dict.fromkeys(("die1", "die2"), (1, 6)),
+    **dict.fromkeys(("point", "called_total"), (2, 12)),
+    "bet_number": (2, 66),
+    "progress": (0, 2**13),
+}
+_ANY_NUMBER = (-(2**63) + 1, 2**63 - 1)
+_WORDS = {"rng": (*LARGEST_SEED,), "ending": ENDINGS, "bet_result": RESULTS, "outcome": RESULTS[:3]}
+_KINDS = {int: "a whole number", str: "text", bool: "true or false", bytes: "a blob"}
+_SETTLEMENT = "net_cents", "settled_round_no", "settled_roll_no"
+
+
+class DamagedRow(StorageError):
+    """A stored row that craps-sql cannot have written."""
+
+
+class _Column(NamedTuple):
+    kind: Any
+    nullable: bool
+    least: int
+    most: int
+
+
+@cache
+def _columns(table: Table) -> dict[str, _Column]:
+    """Play depends on no date, and a computed column follows from the others."""
+    return {
+        column.name: _Column(kind, bool(column.nullable), *_RANGES.get(column.name, _ANY_NUMBER))
+        for column in table.columns
+        if (kind := getattr(column.type, "impl_instance", column.type).python_type) is not datetime
+        and column.computed is None
+    }
+
+
+def fault(table: Any, name: str, value: Any) -> str | None:
+    """What is wrong with this value in this column, if anything."""
+    kind, nullable, least, most = _columns(table)[name]
+    if value is None and nullable:
+        return None
+    is_of_its_kind = type(value) is kind
+    if not is_of_its_kind:
+        should = _KINDS[kind]
+    elif kind is int and not least <= value <= most:
+        should = f"from {least:,} to {most:,}"
+    elif name in _WORDS and value not in _WORDS[name]:
+        should = "one of " + ", ".join(filter(None, _WORDS[name]))
+    else:
+        return None
+    return f"{name} is {shown(value)}, but should be {should}"
+
+
+def check(table: Any, values: Mapping[Any, Any]) -> None:
+    for name in _columns(table):
+        if wrong := fault(table, name, values[name]):
+            raise DamagedRow(f"{place(table, values)}: {wrong}")
+    if values.get("bet_result"):
+        for name in _SETTLEMENT:
+            if values[name] is None:
+                raise DamagedRow(f"{place(table, values)}: it has a bet_result, but no {name}")
+
+
+def checked(row: Model) -> Model:
+    """A row that has just been loaded, if each value suits its column."""
+    check(row.__table__, vars(row))
+    return row
+
+
+def place_of(row: Base) -> str:
+    keys = row.__mapper__.primary_key
+    return place(row.__table__, {key.name: getattr(row, key.name) for key in keys})
+
+
+def damaged(row: Base, how: str) -> DamagedRow:
+    return DamagedRow(f"{place_of(row)}: {how}")
+
+
+def place(table: Any, values: Mapping[Any, Any]) -> str:
+    keys = {column.name: shown(values[column.name]) for column in table.primary_key}
+    if len(keys) == 1:
+        return f"{table.name} row {keys.popitem()[1]}"
+    return f"{table.name} row with " + ", ".join(f"{name} {key}" for name, key in keys.items())
+
+
+def shown(value: object) -> str:
+    if isinstance(value, str):
+        return f"the text {quoted(value)}"
+    return "NULL" if value is None else "a blob" if isinstance(value, bytes) else str(value)
+
+
+def literal(number: int) -> ColumnElement[int]:
+    return literal_column(str(int(number)), Integer)
+
+
+def sound(column: Any, if_null: int | None = None) -> ColumnElement[int]:
+    """In SQL, for rows too many to check one by one: the number, or NULL if it is out of range.
+
+    To SQLite, text and blobs are beyond every number.
+    """
+    kind, _, least, most = _columns(column.table)[column.name]
+    if kind is bool:
+        return case((column == True, literal(1)), (column == False, literal(0)))  # noqa: E712
+    cases = [(column.between(literal(least), literal(most)), column)]
+    return case(*cases, *([] if if_null is None else [(column.is_(None), literal(if_null))]))

@@ -1,0 +1,75 @@
+"""The shapes of the JSON that some columns hold."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from craps_sql import limits
+from craps_sql.game.engine.state import NEVER, NO_FLOOR
+from craps_sql.game.strategy.arithmetic import LARGEST
+from craps_sql.models import Base
+from craps_sql.store.values.damage import MOST_NET, MOST_ROLLS, damaged
+
+T = TypeVar("T")
+
+Count = Annotated[int, Meta(ge=0, le=MOST_ROLLS)]
+Length = Annotated[int, Meta(ge=1, le=limits.TRIAL_ROLLS)]
+Cents = Annotated[int, Meta(ge=-MOST_NET, le=MOST_NET)]
+Stake = Annotated[int, Meta(ge=1, le=limits.BET_CENTS)]
+Ratio = Annotated[str, Meta(pattern=r"^[0-9]{1,7}(/[1-9][0-9]{0,6})?$")]
+
+
+class StoredRules(Struct, forbid_unknown_fields=True):
+    name: str
+    points: tuple[int, ...]
+    bar: Literal[0, 2, 12]
+    dice_pass: bool
+    table_min: Stake
+    table_max: Stake
+    chip: Literal[1, 100]
+    vig_rate: Ratio
+    vig_up_front: bool
+    odds: dict[int, Ratio]
+    working: dict[str, bool]
+    pays: dict[str, dict[int, Ratio]]
+
+
+class TableState(Struct, forbid_unknown_fields=True):
+    point: int
+    last_total: Annotated[int, Meta(ge=0, le=12)]
+    last_event: Literal["nothing", "point_set", "natural", "craps", "point_made", "seven_out"]
+    shooter: Annotated[int, Meta(ge=0, lt=limits.PLAYERS)]
+    rolls: Count
+    rounds: Count
+    shooters: Count
+    round_start: Count
+    hand_start: Count
+    shooter_points: Count
+    hits: Annotated[list[Count], Meta(min_length=13, max_length=13)]
+
+
+class StopRules(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    floor: Cents = NO_FLOOR
+    goal: Cents = NEVER
+    rolls: Length = NEVER
+    rounds: Length = NEVER
+    shooters: Length = NEVER
+    ruin: bool = False
+    open_ended: bool = False  # no limit was asked for, so the one on rolls is only a cap
+
+
+class StrategyState(Struct, forbid_unknown_fields=True):
+    memory: list[Annotated[float, Meta(ge=-10 * LARGEST, le=10 * LARGEST)]]
+    decided_at: Annotated[int, Meta(ge=-1, le=MOST_ROLLS)]
+    decided: list[tuple[str, int, Literal["win", "lose"], Cents]]
+    adjusted: list[tuple[str, int]]
+    refused: list[Annotated[list[Any], Meta(min_length=3)]]  # rule, reason, times, then bets
+    idle: list[int]
+
+
+def read(row: Base, column: str, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(getattr(row, column), type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise damaged(row, f"{column} is damaged: {str(error)[:200]}") from None

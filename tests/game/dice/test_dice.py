@@ -1,0 +1,117 @@
+import ctypes
+import platform
+import random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from craps_sql import InvalidInput
+from craps_sql.game.dice.codes import FACES, encode
+from craps_sql.game.dice.generators import LARGEST_SEED, Pcg64, choose_seed, seeded
+
+
+def rolled(rng, seed, count, start=0, trial=0):
+    return [FACES[roll] for roll in seeded(rng, seed, trial).rolls(start, count)]
+
+
+def as_faces(values):
+    return [(a % 6 + 1, b % 6 + 1) for a, b in zip(values[::2], values[1::2], strict=True)]
+
+
+def test_glibc_gives_its_well_known_first_values():
+    values = [1804289383, 846930886, 1681692777, 1714636915, 1957747793, 424238335]
+    assert rolled("glibc", 1, 3) == as_faces(values)
+
+
+def test_msvc_gives_its_well_known_first_values():
+    assert rolled("msvc", 1, 4) == as_faces([41, 18467, 6334, 26500, 19169, 15724, 11478, 29358])
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs the real glibc")
+@pytest.mark.parametrize(
+    "seed", [0, 1, 12345, 2**31 - 1, 2**31, 2**31 + 1, 3_000_000_001, 2**32 - 1]
+)
+def test_glibc_matches_the_real_library(seed):
+    libc = ctypes.CDLL("libc.so.6")
+    libc.srand(ctypes.c_uint(seed))
+    assert rolled("glibc", seed, 3000) == as_faces([libc.rand() for _ in range(6000)])
+
+
+@pytest.mark.parametrize("seed", [0, 12345, 2**32 - 1])
+def test_msvc_matches_its_published_recurrence(seed):
+    state, values = seed, []
+    for _ in range(6000):
+        state = (state * 214013 + 2531011) % 2**32
+        values.append(state >> 16 & 0x7FFF)
+    assert rolled("msvc", seed, 3000) == as_faces(values)
+
+
+def pcg64_by_the_docs(seed, trial, position):
+    """The recipe in docs/dice.md, one roll at a time."""
+    page, offset = divmod(position, 256)
+    stretch, index = (page, 256 * trial + offset) if page < 8 else (8 + trial, position - 2048)
+    word = int(np.random.PCG64(seed).jumped(stretch).advance(index // 2).random_raw())
+    die1, die2 = divmod((word >> 32 * (index % 2) & 2**32 - 1) // 119_304_647, 6)
+    return die1 + 1, die2 + 1
+
+
+def test_pcg64_follows_its_documented_recipe():
+    generator = random.Random(2)
+    for _ in range(200):
+        seed, trial = generator.getrandbits(63), generator.choice([0, 1, 10**9])
+        position = generator.choice([0, 255, 256, 2047, 2048, generator.randrange(10**9)])
+        assert rolled("pcg64", seed, 1, position, trial) == [
+            pcg64_by_the_docs(seed, trial, position)
+        ]
+
+
+def test_a_value_past_the_last_bucket_is_dealt_again(monkeypatch):
+    monkeypatch.setattr(Pcg64, "_BUCKET", 2**32 // 37 + 1)  # so that one in 37 is
+    whole = Pcg64(5).rolls(0, 37_000)
+    assert whole.max() == 35
+    assert stats.chisquare(np.bincount(whole)).pvalue > 0.001
+    assert Pcg64(5).rolls(1001, 3000).tolist() == whole[1001:4001].tolist()
+
+
+@pytest.mark.parametrize("rng", LARGEST_SEED)
+def test_a_roll_depends_only_on_its_position(rng):
+    whole, generator = rolled(rng, 77, 6000), random.Random(3)
+    for _ in range(30):
+        start, count = (
+            generator.randrange(3000),
+            generator.choice([0, 1, 2, generator.randrange(3000)]),
+        )
+        assert rolled(rng, 77, count, start) == whole[start : start + count]
+
+
+def test_trials_dealt_together_get_the_dice_they_would_get_alone():
+    together = Pcg64(9, trial=40).openings(5, pages=3)
+    assert together.tolist() == [Pcg64(9, trial).rolls(0, 768).tolist() for trial in range(40, 45)]
+
+
+def test_pcg64_dice_are_fair_and_independent():
+    rolls = Pcg64(11).rolls(0, 2_000_000).astype(int)
+    assert stats.chisquare(np.bincount(rolls[::2] * 36 + rolls[1::2])).pvalue > 0.001
+
+
+@pytest.mark.parametrize("rng", LARGEST_SEED)
+def test_a_chosen_seed_is_odd_and_has_five_digits_or_more(rng):
+    seeds = {choose_seed(rng, None) for _ in range(200)}
+    assert len(seeds) > 190
+    assert all(seed % 2 and 10_000 < seed < 2**31 for seed in seeds)
+
+
+@pytest.mark.parametrize(
+    ("rng", "seed"),
+    [("pcg64", -1), ("pcg64", 2**63), ("glibc", 2**32), ("msvc", 2**32), ("msvc", 1.0)],
+)
+def test_a_seed_outside_the_generators_range_is_refused(rng, seed):
+    with pytest.raises(InvalidInput, match=f"a seed for {rng}"):
+        choose_seed(rng, seed)
+
+
+@pytest.mark.parametrize("roll", [(7, 1), (0, 1), (1, 2, 3), 13, 1, "34", (1.5, 2)])
+def test_impossible_supplied_dice_are_refused_by_place(roll):
+    with pytest.raises(InvalidInput, match="roll 2"):
+        encode([(1, 1), roll])

@@ -1,0 +1,95 @@
+"""A database of each released format, which every later version must open, verify and extend.
+
+`0001.db` holds runs on each generator (1 to 3), a table played by hand with every kind of bet row
+(4), totals without faces (5), a Python function's run (6), an interrupted run (7), a comparison
+(8), one of its trials (9) and a partial comparison (10). Never make it again.
+"""
+
+import shutil
+
+import pytest
+from helpers import ROOT, query, rows_of, sql
+
+import craps_sql as craps
+from craps_sql.game.dice.codes import FACES
+from craps_sql.game.dice.generators import seeded
+from craps_sql.store.schema import REVISION
+
+ASSETS = ROOT / "tests" / "assets"
+
+
+@pytest.fixture(params=sorted(path.name for path in ASSETS.glob("*.db")))
+def old(request):
+    shutil.copy(ASSETS / request.param, "old.db")
+    with craps.connect("old.db") as db:
+        yield db
+
+
+@pytest.mark.parametrize("arguments", ["list", "report", "verify", "replay", "resume 7"])
+def test_any_command_upgrades_it_unasked(command, arguments):
+    shutil.copy(ASSETS / "0001.db", "craps.db")
+    assert command(*arguments.split()).status == 0
+    assert sql("craps.db", "SELECT * FROM alembic_version") == [(REVISION,)]
+
+
+def test_it_opens_whole_and_verifies(old):
+    contents = craps.list_stored(old)
+    assert [each.simulation_id for each in contents.simulations] == [1, 2, 3, 4, 5, 6, 7, 9]
+    assert [(each.trials, each.partial) for each in contents.comparisons] == [
+        (12, False),
+        (4, True),
+    ]
+    assert len(query(old, "SELECT DISTINCT bet_result FROM bets")) == 6
+    for each in contents.simulations:
+        assert craps.verify(old, each.simulation_id)
+        assert len(list(craps.replay(old, each.simulation_id))) >= each.rounds
+        assert craps.report_details(old, each.simulation_id).games == each.rounds
+
+
+def test_its_runs_go_on_as_if_they_had_never_stopped(old):
+    players = [
+        "Ann:900:press-and-regress",
+        "Bo:900:martingale@field",
+        craps.Entrant("Cy", 15, "pass-odds", win_goal=10),
+    ]
+    unbroken = craps.run_simulation(old, players, rules="casino", rounds=12, seed=77)
+    assert craps.resume(old, 7).players == unbroken.players
+    assert rows_of(old, 7) == rows_of(old, unbroken.simulation_id)
+    for simulation_id in 1, 2, 3:
+        assert craps.resume(old, simulation_id, rounds=5).rounds == 10
+        assert craps.verify(old, simulation_id)
+
+
+def test_its_open_side_bet_remembers_its_progress(old):
+    """The small bet has seen the 2 and the 3, and the 4, 5 and 6 are the next three rolls."""
+    ((bet_id, player_id),) = query(
+        old, "SELECT bet_id, player_id FROM bets WHERE bet_type = 'small'"
+    )
+    for _ in range(3):
+        craps.roll_dice(old, player_id)
+    assert old.get(craps.Bet, bet_id).net == 30
+    assert craps.verify(old, 4)
+
+
+def test_its_trials_expand_to_the_results_that_it_holds(old, caplog):
+    for trial in range(1, 13):
+        stored = """SELECT net_cents FROM trials
+                    WHERE comparison_id = 8 AND trial_no = :trial ORDER BY strategy_no"""
+        nets = [(100 * each.net,) for each in craps.expand(old, 8, trial).players]
+        assert nets == query(old, stored, trial=trial)
+    assert "is now called 'stop loss', where its row has 'ruin'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("rng", "trial", "start", "rolls"),
+    [
+        ("pcg64", 0, 0, "52 23 55 26 22 55 46 51"),
+        ("pcg64", 0, 2044, "23 14 14 62 36 35 42 61"),
+        ("pcg64", 7, 252, "62 54 25 44 46 14 32 65"),
+        ("glibc", 0, 0, "46 62 41 65 51 64 64 34"),
+        ("msvc", 0, 0, "11 24 36 42 35 25 21 11"),
+    ],
+)
+def test_the_seed_12345_always_gives_these_dice(rng, trial, start, rolls):
+    dealt = seeded(rng, 12345, trial).rolls(start, 8)
+    assert " ".join("{}{}".format(*FACES[roll]) for roll in dealt) == rolls
