@@ -3,6 +3,7 @@
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ from sqlalchemy import text
 from craps_sql.game.strategy.script import StrategyText
 
 ROOT = Path(__file__).parents[1]
+PATIENCE = 120  # seconds that a test waits for anything
 CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
 # The command line itself, but with small batches, so that a short run makes many commits.
 IN_SMALL_BATCHES = [
@@ -34,10 +36,34 @@ def faces(*totals):
     return [t if isinstance(t, tuple) else (max(t - 6, 1), min(t - 1, 6)) for t in totals]
 
 
+class Process(subprocess.Popen):
+    """Killed if it outlasts our patience, so that no wait for it or its output is endless."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self._deadline = threading.Timer(PATIENCE, self.kill)
+        self._deadline.daemon = True
+        self._deadline.start()
+
+    def wait(self, timeout=None):
+        status = super().wait(timeout)
+        self._deadline.cancel()
+        return status
+
+
+def polls(what, pause):
+    """Loop over this until `what` has happened. It fails the test if that takes too long."""
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(pause)
+    raise AssertionError(f"waited {PATIENCE} seconds for {what}")
+
+
 def start(*arguments, program=CRAPS_SQL, **options):
     """craps-sql as a process of its own."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*program, *map(str, arguments)], **{**pipes, **options})
+    return Process([*program, *map(str, arguments)], **{**pipes, **options})
 
 
 def query(db, sql, **parameters):
@@ -51,11 +77,12 @@ def sql(path, *statements):
 
 
 def wait_for_rounds(db, process, rounds):
-    while (query(db, "SELECT MAX(rounds_played) FROM simulations")[0][0] or 0) < rounds:
-        assert process.poll() is None, process.communicate()
+    for _ in polls(f"round {rounds}", 0.002):
+        ((played,),) = query(db, "SELECT MAX(rounds_played) FROM simulations")
         db.rollback()
-        time.sleep(0.002)
-    db.rollback()
+        if (played or 0) >= rounds:
+            return
+        assert process.poll() is None, process.communicate()
 
 
 def rows_of(db, simulation_id):

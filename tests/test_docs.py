@@ -2,15 +2,17 @@
 
 A toml or text block whose first line is `# name.ext` is a file. A console block holds commands and
 their output, and the text block after a python or sql block is its output. `...` is any text.
+The commands of an sh block show no output, and must succeed.
 """
 
 import doctest
+import io
 import re
 import runpy
 import shlex
 import sqlite3
 from contextlib import closing
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,40 @@ from craps_sql.game.house.bet_types import BET_TYPES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = typer.main.get_command(app).commands
+# How the lines of sh blocks start that need a server, a network or another program.
+NOT_RUN = (
+    "pip install ",
+    "createdb ",
+    "export CRAPS_SQL_DB=",
+    "folder=$(mktemp ",
+    "scripts/postgres ",
+    "dask ",
+    "craps-sql compare iron-cross --trials 5000000 --scheduler ",
+    "sqlite3 ",
+    "datasette ",
+)
+READERS_FILES = {"friday.csv": "die1,die2\n3,4\n2,2\n1,3\n"}
+# How each row of limits.md starts, and the limits that it states first, in order.
+LIMIT_ROWS = {
+    "Players at a table": ["PLAYERS"],
+    "A name": ["NAME_LENGTH"],
+    "A bankroll": ["BANKROLL_CENTS"],
+    "One bet": ["BET_CENTS"],
+    "Each term of a payout ratio": ["RATIO_TERM"],
+    "An odds limit": ["ODDS_MULTIPLE"],
+    "Rounds in one": ["ROUNDS"],
+    "A rules, strategy or scenario file": ["TOML_BYTES", "TOML_LINE_LENGTH"],
+    "A dice file": ["DICE_FILE_BYTES"],
+    "Rules in a strategy": ["STRATEGY_RULES", "STRATEGY_RULES_WRITTEN_OUT"],
+    "Names in a strategy's memory": ["STRATEGY_MEMORY"],
+    "An expression": ["EXPRESSION_LENGTH", "EXPRESSION_DEPTH"],
+    "Actions by a Python function": ["ACTIONS_PER_ROLL"],
+    "Strategies in a comparison": ["STRATEGIES_COMPARED"],
+    "Trials": ["TRIALS"],
+    "The length of a trial": ["TRIAL_ROLLS"],
+    "Workers": ["WORKERS"],
+    "An exact answer": ["EXACT_STATES", "EXACT_POSITIONS", "EXACT_MOVES"],
+}
 
 
 def page(name):
@@ -44,10 +80,49 @@ def matches(shown, printed):
     assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
 
 
+def split_at(separator, words):
+    return [[*run] for between, run in groupby(words, separator.__eq__) if not between]
+
+
+def shortened(arguments):
+    """A comparison is cut to a size that a test can wait for."""
+    if arguments[0] != "compare":
+        return arguments
+    return [*arguments, "--rolls=20", *([] if "--exact" in arguments else ["--trials=5000"])]
+
+
+def run_line(line, command):
+    """A shell that knows `&&`, `|`, `>`, echo and craps-sql, and starts no process."""
+    for pipeline in split_at("&&", shlex.split(line, comments=True)):
+        piped = ""
+        for stage in split_at("|", pipeline):
+            (program, *arguments), *redirections = split_at(">", stage)
+            if program == "echo":
+                piped = " ".join(arguments) + "\n"
+            else:
+                assert program == "craps-sql", line
+                with pytest.MonkeyPatch.context() as patch:
+                    patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped.encode())))
+                    status, piped, complaint = command(*shortened(arguments))
+                assert status == 0, (line, complaint)
+                assert piped, line
+            for (name,) in redirections:
+                Path(name).write_text(piped, encoding="utf-8")
+                piped = ""
+
+
+def test_every_excuse_for_not_running_a_line_is_still_needed():
+    found = [block for path in PAGES for block in blocks(path.read_text(encoding="utf-8"))]
+    lines = [line for kind, body in found if kind == "sh" for line in body.splitlines()]
+    assert [each for each in NOT_RUN if not any(line.startswith(each) for line in lines)] == []
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_the_examples_print_what_they_show(path, command, capsys):
     text, names = path.read_text(encoding="utf-8"), {}
     save_files(text)
+    for name, body in READERS_FILES.items():
+        Path(name).write_text(body)
     for (kind, body), (next_kind, shown) in pairwise([*blocks(text), ("", "")]):
         if kind == "console":
             for line, output in re.findall(
@@ -56,6 +131,10 @@ def test_the_examples_print_what_they_show(path, command, capsys):
                 said = command(*shlex.split(line))
                 assert said.status == 0, said.err
                 matches(output, said.out)
+        elif kind == "sh":
+            for line in body.splitlines():
+                if not line.startswith(NOT_RUN):
+                    run_line(line, command)
         elif kind == "python":
             exec(body, names)
         elif kind == "sql":
@@ -119,11 +198,14 @@ def test_every_public_name_bet_strategy_and_page_is_documented():
     assert all(f"docs/{path.name}" in PAGES[0].read_text(encoding="utf-8") for path in PAGES[1:])
 
 
-def test_every_limit_is_stated():
-    for name, value in vars(limits).items():
-        if name.isupper():
-            stated = value // 100 if name.endswith("_CENTS") else value
-            assert re.search(rf"(?<![\d,]){stated:,}(?!,?\d)", page("limits.md")), name
+def test_every_limit_is_stated_in_its_own_row():
+    named = [name for names in LIMIT_ROWS.values() for name in names]
+    assert sorted(named) == sorted(filter(str.isupper, vars(limits)))
+    for what, names in LIMIT_ROWS.items():
+        (cell,) = re.findall(rf"^\| {what}[^|]*\|(.*)\|$", page("limits.md"), re.M)
+        values = [getattr(limits, name) // 100 ** name.endswith("_CENTS") for name in names]
+        stated = re.findall(r"\d+(?:,\d{3})*", cell)[: len(names)]
+        assert stated == [f"{value:,}" for value in values], what
 
 
 def test_the_single_round_script_pays_the_pass_line(capsys):

@@ -283,7 +283,8 @@ def test_a_service_waits_for_an_edit_that_is_not_yet_committed(postgres_url):
         client.execute(text("UPDATE players SET bankroll_cents = 50000"))
         (later := Timer(0.1, client.commit)).start()
         roll_dice(db, player_id)
-        later.join()
+        later.join(60)
+        assert not later.is_alive()
         assert mary.bankroll == 520
 
 

@@ -3,12 +3,12 @@
 import random
 import signal
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
-from helpers import IN_SMALL_BATCHES, TO_BE_STOPPED, query, rows_of, start, wait_for_rounds
+from helpers import TO_BE_STOPPED, polls, query, rows_of, start, wait_for_rounds
 
 from craps_sql import (
     InsufficientFunds,
@@ -34,6 +34,26 @@ ARGUMENTS = [
     "--seed=21",
     "--rounds=1500",
     *(f"--player={p}" for p in PLAYERS),
+]
+# A run that does not finish until there is a file named "seen".
+UNTIL_SEEN = [
+    sys.executable,
+    "-c",
+    """
+import os, time
+from craps_sql.jobs import runs
+from craps_sql.jobs.pace import Pace
+
+def end_batch(pace, db, now, end_batch=Pace.end_batch):
+    end_batch(pace, db, now)
+    while now.done > 0.9 * now.total and not os.path.exists("seen"):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+Pace.end_batch, deadline = end_batch, time.monotonic() + 100
+runs.BATCH_ROLLS = 160
+import craps_sql.__main__
+""",
 ]
 
 
@@ -86,17 +106,24 @@ def test_a_full_disk_leaves_a_run_that_resumes(unbroken):
 
 
 def test_four_runs_share_a_new_database_while_a_client_checks_them(target, unbroken):
-    processes = [begin(target, IN_SMALL_BATCHES) for _ in range(4)]
-    while any(process.poll() is None for process in processes):
-        time.sleep(0.3)
+    processes, rounds_seen = [begin(target, UNTIL_SEEN) for _ in range(4)], []
+    for _ in polls("the runs to finish", 0.3):
+        if all(process.poll() is not None for process in processes):
+            break
         try:
             with connect(target, read_only=True) as client:
-                assert verify(client)
+                checked = verify(client)
         except (NotFound, StorageError) as error:
             assert "craps-sql run" in str(error)  # not there yet
+            continue
+        assert checked, checked.problem
+        rounds_seen.append(checked.rounds)
+        if 0 < checked.rounds < 1500:
+            Path("seen").touch()
     for process in processes:
         complaint = process.communicate()[1]
         assert process.returncode == 0, complaint
+    assert any(0 < rounds < 1500 for rounds in rounds_seen)
     with connect(target) as db:
         for simulation_id in range(1, 5):
             assert verify(db, simulation_id)
