@@ -6,7 +6,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NoReturn
+from functools import cache
+from typing import TYPE_CHECKING, NoReturn
 
 from craps_sql.cli.output import note
 from craps_sql.errors import (
@@ -19,6 +20,7 @@ from craps_sql.errors import (
 )
 
 if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
     from sqlalchemy.orm import Session
 
     from craps_sql.jobs.pace import Pace, Progress
@@ -77,12 +79,12 @@ def long_job(advice: str) -> Iterator["Pace"]:
     latest: list[Progress] = []
     try:
         with interruptible(), ExitStack() as stack:
-            bar = _Bar(stack)
+            bar = cache(lambda: stack.enter_context(_bar(latest[0])))  # made when first shown
 
             def progress(now: "Progress") -> None:
                 latest[:] = [now]
                 if now.done != now.total and sys.stderr.isatty():
-                    bar.show(now)
+                    bar().update(bar().task_ids[0], completed=now.done)
 
             yield Pace(commit=True, progress=progress)
     except Cancelled:
@@ -102,19 +104,10 @@ def long_job(advice: str) -> Iterator["Pace"]:
         raise type(error)(f"{error}. {advice.format(**latest[0]._asdict())}") from None
 
 
-class _Bar:
-    """A progress bar that costs nothing until it is first shown."""
+def _bar(first: "Progress") -> "Bar":
+    from rich import console, progress
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
-        self._bar: Any = None
-
-    def show(self, now: "Progress") -> None:
-        if self._bar is None:
-            from rich import console, progress
-
-            columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
-            bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
-            self._bar = self._stack.enter_context(bar)
-            self._task = bar.add_task(now.unit, total=now.total)
-        self._bar.update(self._task, completed=now.done)
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+    bar.add_task(first.unit, total=first.total)
+    return bar

@@ -26,20 +26,18 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
-    *(
-        database_commands.init,
-        run_commands.run,
-        run_commands.resume,
-        history_commands.report,
-        history_commands.replay,
-    ),
-    *(
-        history_commands.verify,
-        database_commands.list_,
-        database_commands.delete,
-        comparison_commands.edges,
-    ),
-    *(comparison_commands.strategies, comparison_commands.compare, run_commands.expand),
+    database_commands.init,
+    run_commands.run,
+    run_commands.resume,
+    history_commands.report,
+    history_commands.replay,
+    history_commands.verify,
+    database_commands.list_,
+    database_commands.delete,
+    comparison_commands.edges,
+    comparison_commands.strategies,
+    comparison_commands.compare,
+    run_commands.expand,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

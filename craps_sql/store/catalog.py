@@ -71,6 +71,5 @@ def players_of(db: Session, simulation_id: int) -> list[Player]:
 
 def all_rows(db: Session, query: Select[Model]) -> list[Model]:
     """As they now stand."""
-    return list(
-        map(damage.checked, db.scalars(query.execution_options(populate_existing=True)).all())
-    )
+    rows = db.scalars(query.execution_options(populate_existing=True)).all()
+    return [damage.checked(row) for row in rows]

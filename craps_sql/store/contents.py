@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from craps_sql.models import ComparedStrategy, Comparison, Player, Simulation
 from craps_sql.store.values import damage
 
+_log = logging.getLogger("craps_sql")
 _DATES = datetime(1900, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 
 
@@ -55,9 +56,9 @@ def list_stored(db: Session) -> Contents:
 
     def rows(model: Any, columns: str) -> list[list[Any]]:
         # With no simulations table there is little to list, and the refusal says what to do.
-        if model is Simulation or model.__tablename__ in tables:
+        if (name := model.__tablename__) in tables or model is Simulation:
             return list(_readable(db, model.__table__, columns.split()))
-        _warn(f"The table {model.__tablename__} has been dropped; `craps-sql init` makes it again.")
+        _log.warning(f"The table {name} has been dropped; `craps-sql init` makes it again.")
         return []
 
     def names(model: Any, columns: str) -> dict[int, list[str]]:
@@ -95,10 +96,6 @@ def _readable(db: Session, table: Any, names: list[str]) -> Iterator[list[Any]]:
             else:
                 wrong = None if row[name] else "created_at is not a date such as 2027-01-02 15:30"
             if wrong:
-                _warn(f"{damage.place(table, row)}: {wrong}.")
+                _log.warning(f"{damage.place(table, row)}: {wrong}.")
             values.append(None if wrong else row[name])
         yield values
-
-
-def _warn(message: str) -> None:
-    logging.getLogger("craps_sql").warning(message)

@@ -1,5 +1,6 @@
 """The database's own failures, in a line that a user can act on."""
 
+import logging
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -25,6 +26,13 @@ def constraints_explained(db: Session) -> Iterator[None]:
         raise StorageError(
             f"an index, key, trigger or row that was added to the database is in the way: {cause}"
         ) from error
+
+
+def explain_wait() -> None:
+    logging.getLogger("craps_sql").warning(
+        "Waiting for another program that is writing to the database."
+        " If that is a SQL client, commit or close it there."
+    )
 
 
 def reason(cause: BaseException, url: URL) -> str:

@@ -3,8 +3,7 @@
 import logging
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,11 +47,9 @@ def examine(connection: Connection) -> Schema:
     return Schema(stamp, _TABLES - names)
 
 
-@contextmanager
-def migrating(connection: Connection) -> Iterator[None]:
+def migrating(connection: Connection) -> AbstractContextManager[None]:
     examine(connection)
-    with dialect_of(connection).migrating(connection):
-        yield
+    return dialect_of(connection).migrating(connection)
 
 
 def upgrade(connection: Connection, found: Schema) -> None:

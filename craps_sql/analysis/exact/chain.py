@@ -40,13 +40,7 @@ class NetsByEnding:
 class Chain:
     """Chances over states, starting from a new player or from one `position` and `worth`."""
 
-    def __init__(
-        self,
-        lone: LoneTable,
-        room: int,
-        position: int = NOWHERE,
-        worth: int = 0,
-    ) -> None:
+    def __init__(self, lone: LoneTable, room: int, position: int = NOWHERE, worth: int = 0) -> None:
         self.lone, self.clock = lone, Clock(lone.entrant.stops.clock)
         self.space = state_space.new_space(lone.chart, room)
         self.now, self.later = np.zeros(room + 1), np.zeros(room + 1)

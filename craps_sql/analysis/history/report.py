@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 
 from craps_sql import checks, limits
 from craps_sql.analysis.exact.edges import edge_of
-from craps_sql.checks import choice
 from craps_sql.errors import InvalidInput
 from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
@@ -119,7 +118,7 @@ def exact_chances(layout: Layout) -> tuple[Fraction, ...]:
 
 
 def _actual(layout: Layout, actual: str) -> tuple[Fraction, ...]:
-    if choice(actual, "actual", ("exact", "handout")) == "exact":
+    if checks.choice(actual, "actual", ("exact", "handout")) == "exact":
         return exact_chances(layout)
     if layout.rules.points != BOX_NUMBERS:
         raise InvalidInput("the handout's figures are not for crapless craps")

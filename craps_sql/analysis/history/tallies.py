@@ -23,9 +23,9 @@ class RollSpan(NamedTuple):
     first_roll_id: int = 0
 
 
-def _longest(spells: Iterable[RollSpan]) -> RollSpan:
+def _longest(spans: Iterable[RollSpan]) -> RollSpan:
     """The first, if there is a tie."""
-    return max(spells, key=lambda span: span.length)
+    return max(spans, key=lambda span: span.length)
 
 
 class Lengths:
@@ -45,11 +45,9 @@ class Lengths:
             length, start = int(lengths[place]), starts[place]
             if place == 0 and self.current.length:
                 return self.current._replace(length=length)
-            return (
-                RollSpan(length, int(round_nos[start]), int(roll_ids[start]))
-                if length
-                else RollSpan()
-            )
+            if not length:
+                return RollSpan()
+            return RollSpan(length, int(round_nos[start]), int(roll_ids[start]))
 
         self.finished += Distribution.of(lengths[:-1])
         self.longest = _longest([self.longest, span(int(lengths.argmax()))])

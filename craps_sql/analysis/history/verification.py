@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +22,7 @@ from craps_sql.store.dialects.columns import Numbers
 from craps_sql.store.simulations import supplied_dice
 from craps_sql.store.simulations.history import History, Stretch
 from craps_sql.store.values import encoding
-from craps_sql.store.values.damage import DamagedRow
+from craps_sql.store.values.damage import DamagedRow, damaged
 
 WORTH_COMPILING = 20_000  # rows: about what plain Python checks while Numba loads
 _SETTLEMENT = ("slot", "state", "result", "net", "settled_round", "settled_roll")
@@ -179,7 +178,7 @@ class _Audit:
             )
         lasted = (redone["settled_round"] - redone["round"]).max(initial=0)
         if lasted > self.simulation.longest_bet_rounds:
-            self._wrong_simulation(f"longest_bet_rounds should be at least {lasted}")
+            raise damaged(self.simulation, f"longest_bet_rounds should be at least {lasted}")
 
     def _value(self, field: str, bet: np.void) -> object:
         value = int(bet[field])
@@ -206,11 +205,8 @@ class _Audit:
         if reason == Refusal.BANKROLL:
             broke = next(seat.number for seat in self.seats if seat.cash < 0)
             last = self.ids[:made][self.ledger.bets()["seat"] == broke][-1:]
-            row = (
-                f"bets row {last[0]}"
-                if len(last)
-                else f"players row {self.players[broke].player_id}"
-            )
+            player_id = self.players[broke].player_id
+            row = f"bets row {last[0]}" if len(last) else f"players row {player_id}"
             raise DamagedRow(f"{row}: the bankroll could not have paid for it")
         if made < len(self.stored):
             why = refusals.IN_BRIEF.get(reason, "it is out of order")
@@ -225,14 +221,12 @@ class _Audit:
                 )
         rounds, rolls = int(self.table.rounds), int(self.table.rolls)
         if (self.simulation.rounds_played, self.simulation.rolls_played) != (rounds, rolls):
-            self._wrong_simulation(f"rounds_played and rolls_played should be {rounds} and {rolls}")
+            should = f"rounds_played and rolls_played should be {rounds} and {rolls}"
+            raise damaged(self.simulation, should)
         stored = encoding.load_table(self.simulation, self.layout)
         stored.shooter = self.table.shooter  # who shoots next is the players' choice
         if encoding.dump_table(stored) != encoding.dump_table(self.table):
-            self._wrong_simulation("its table_state is not where the dice leave the table")
-
-    def _wrong_simulation(self, how: str) -> NoReturn:
-        raise DamagedRow(f"simulations row {self.simulation.simulation_id}: {how}")
+            raise damaged(self.simulation, "its table_state is not where the dice leave the table")
 
 
 def _first(flags: NDArray[np.bool_]) -> int | None:

@@ -4,20 +4,18 @@ import io
 import logging
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from craps_sql.errors import printable
 from craps_sql.game.house.money import show
 from craps_sql.present.output_file import cannot_write, write_whole
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
-    from matplotlib.legend import Legend
 
 _STYLE = {
     "text.parse_math": False,  # or two dollar signs would make a formula
@@ -61,18 +59,6 @@ def canvas(
 
 def wrapped(text: str, width: int = 26) -> str:
     return textwrap.fill(printable(text), width, break_on_hyphens=False)
-
-
-def pen(number: int) -> dict[str, Any]:
-    """A colour for each of ten lines, and then the same again with dashes."""
-    return {"color": f"C{number % 10}", "linestyle": ("-", "--", ":", "-.")[number // 10 % 4]}
-
-
-def name_lines(axes: Any, lines: Sequence["Artist"], names: Iterable[str], **place: Any) -> None:
-    # Matplotlib would leave out a name that starts with an underscore.
-    legend: Legend = axes.legend(lines, ["name"] * len(lines), **place)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set_text(wrapped(name))
 
 
 def _fonts_for(text: str) -> list[str]:

@@ -2,21 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from craps_sql.analysis.distribution import Array, Distribution
 
 
-class Bins(NamedTuple):
-    centres: Array
-    weights: Array  # a row for each part
-    width: float
-
-
-def bins(parts: Sequence[Distribution], width: float) -> Bins:
+def bins(parts: Sequence[Distribution], width: float) -> tuple[Array, Array, float]:
     """The same bins for all the parts of some results: of about `width`, and none of them empty.
+
+    Returns their centres, a row of weights for each part, and the width that was chosen.
 
     Results are sums of a few payouts, so they lie on a lattice. Unless every bin spans the same
     number of its steps, a smooth distribution comes out as a comb.
@@ -33,7 +28,7 @@ def bins(parts: Sequence[Distribution], width: float) -> Bins:
         np.bincount(filled.searchsorted((part.values - edge) // width), part.weights, len(filled))
         for part in parts
     ]
-    return Bins(edge + (filled + 0.5) * width, np.array(weights), width)
+    return edge + (filled + 0.5) * width, np.array(weights), width
 
 
 def ceiling(shares: Array) -> float:

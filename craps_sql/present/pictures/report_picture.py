@@ -11,9 +11,8 @@ from craps_sql.present.pictures.canvas import (
     canvas,
     count_scale,
     money_scale,
-    name_lines,
-    pen,
     percent_scale,
+    wrapped,
 )
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 NAMES_PER_COLUMN = 20
 
 
-def plot_report(details: "Details", file: File) -> None:
+def plot_report(details: Details, file: File) -> None:
     """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
     dice = "supplied dice" if details.seed is None else f"seed {details.seed}"
     title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
@@ -44,7 +43,7 @@ def plot_report(details: "Details", file: File) -> None:
         _totals(right, details)
 
 
-def _bankrolls(axes: "Axes", details: "Details") -> None:
+def _bankrolls(axes: "Axes", details: Details) -> None:
     last, lines = max(details.games + details.round_open, 1), []
     for seat, player in enumerate(details.players):
         rounds, worth = player.worth.x, player.worth.y
@@ -52,11 +51,16 @@ def _bankrolls(axes: "Axes", details: "Details") -> None:
         # Players who bet alike have the same line, so the one beneath is drawn wider.
         twins = sum(np.array_equal(player.worth.y, p.worth.y) for p in details.players[seat + 1 :])
         width = min(1.1 + 2 * twins, 7)
-        lines += axes.plot(rounds, worth, drawstyle="steps-post", linewidth=width, **pen(seat))
+        # A colour for each of ten lines, and then the same again with dashes.
+        colour, dashes = f"C{seat % 10}", ("-", "--", ":", "-.")[seat // 10 % 4]
+        lines += axes.step(rounds, worth, where="post", color=colour, ls=dashes, lw=width)
     if lines:
-        names = [player.name for player in details.players]
-        columns = math.ceil(len(names) / NAMES_PER_COLUMN)
-        name_lines(axes, lines, names, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
+        columns = math.ceil(len(lines) / NAMES_PER_COLUMN)
+        # The names go in afterwards, as Matplotlib would leave out one that starts with "_".
+        blanks = ["name"] * len(lines)
+        legend = axes.legend(lines, blanks, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns)
+        for text, player in zip(legend.get_texts(), details.players, strict=True):
+            text.set_text(wrapped(player.name))
     low, high = axes.get_ylim()
     axes.set_ylim(min(low, high - 100), max(high, low + 100))
     axes.set(title="Bankroll, with money on the table", xlabel="Round", xlim=(0, last))
@@ -65,7 +69,7 @@ def _bankrolls(axes: "Axes", details: "Details") -> None:
     money_scale(axes.yaxis)
 
 
-def _win_rate(axes: "Axes", details: "Details") -> None:
+def _win_rate(axes: "Axes", details: Details) -> None:
     from scipy.special import ndtri
 
     exact, rate, last = details.total_win.exact, details.win_rate, max(details.games, 10)
@@ -85,7 +89,7 @@ def _win_rate(axes: "Axes", details: "Details") -> None:
     percent_scale(axes.yaxis)
 
 
-def _totals(axes: "Axes", details: "Details") -> None:
+def _totals(axes: "Axes", details: Details) -> None:
     totals, counts, expected = np.array([(t.total, t.count, t.expected) for t in details.totals]).T
     axes.bar(totals, counts, alpha=0.7, label="Rolled")
     axes.hlines(expected, totals - 0.45, totals + 0.45, color="black", label="Expected")

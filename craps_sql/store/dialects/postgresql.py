@@ -4,7 +4,6 @@ Nothing here outlives a transaction, neither a lock nor a setting nor a prepared
 pooler such as PgBouncer may give the next transaction to another session.
 """
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -32,6 +31,7 @@ from sqlalchemy import (
 from craps_sql import cancelling
 from craps_sql.errors import Cancelled, StorageError
 from craps_sql.models import Base
+from craps_sql.store import failures
 from craps_sql.store.dialects.columns import Column, Numbers, as_rows
 
 PLACEHOLDER = "%s"
@@ -111,10 +111,7 @@ def _explain_wait(connect: Callable[[], Any], process_id: int) -> None:
 
     with suppress(psycopg.Error), connect() as other:
         if other.execute("SELECT pg_blocking_pids(%s)", [process_id]).fetchone()[0]:
-            logging.getLogger("craps_sql").warning(
-                "Waiting for another program that is writing to the database."
-                " If that is a SQL client, commit or close it there."
-            )
+            failures.explain_wait()
 
 
 @contextmanager

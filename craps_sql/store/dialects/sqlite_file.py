@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 
 from craps_sql import cancelling
 from craps_sql.errors import DatabaseGone, StorageError
+from craps_sql.store import failures
 
 T = TypeVar("T")
 
@@ -50,10 +51,7 @@ class File(sqlite3.Connection):
                     raise
             if waited > 1 and not told:
                 told = True
-                logging.getLogger("craps_sql").warning(
-                    "Waiting for another program that is writing to the database."
-                    " If that is a SQL client, commit or close it there."
-                )
+                failures.explain_wait()
             cancelling.check()
             time.sleep(POLL_SECONDS)
 

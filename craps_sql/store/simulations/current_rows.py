@@ -1,4 +1,4 @@
-"""The rows that a loaded is made from, read cheaply enough to look for edits at every call."""
+"""The rows that make a loaded table, read cheaply enough to look for edits at every call."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -65,7 +65,5 @@ def _query(simulation_id: int, player_ids: tuple[int, ...], mark: str, locking: 
     for table, names in _COLUMNS.items():
         columns = ", ".join(f"CAST({name} AS INT)" if name in _FLAGS else name for name in names)
         rows = f"SELECT '{table}', {columns} FROM {table} WHERE {which.get(table, mine)} {locking}"
-        parts.append(f"({rows})" if locking else rows)
-    return " UNION ALL ".join(
-        f"SELECT * FROM {part} AS part" if locking else part for part in parts
-    )
+        parts.append(f"SELECT * FROM ({rows}) AS part" if locking else rows)
+    return " UNION ALL ".join(parts)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
 import numpy as np
 from sqlalchemy import ColumnElement, case, func, select
@@ -85,9 +85,8 @@ class History:
         if self.db.scalar(select(func.count()).where(*these)) != last - first + 1:
             self._check_rows(Round.__table__, *these)
             stored = set(self.db.scalars(select(Round.round_no).where(*these)))
-            raise missing_round(
-                self.simulation.simulation_id, next(n for n in count(first) if n not in stored)
-            )
+            first_lost = next(n for n in count(first) if n not in stored)
+            raise missing_round(self.simulation.simulation_id, first_lost)
 
     def stretches(
         self, first: int = 1, last: int | None = None, rows: int | None = None
@@ -102,9 +101,8 @@ class History:
         these = Bet.bet_result.is_(None), Bet.player_id.in_(self.player_ids)
         ids, bets = self._bets(*these)
         at_home = select(Round.round_id).where(Round.round_id == Bet.round_id, self.mine).exists()
-        if stray := self.db.execute(
-            select(Bet.bet_id, Bet.round_id).where(*these, ~at_home)
-        ).first():
+        strays = select(Bet.bet_id, Bet.round_id).where(*these, ~at_home)
+        if stray := self.db.execute(strays).first():
             raise self.stranger("bets", stray[0], "round_id", stray[1])
         return ids, bets
 
@@ -214,15 +212,13 @@ class History:
         for column, text in zip(columns, texts, strict=True):
             whole = text and "." not in text
             if len(values := np.fromstring(text if whole else "", np.int64, sep=",")) != size:
-                self._refuse(source, *where)
+                self._check_rows(source, *where)
+                simulation_id = self.simulation.simulation_id
+                raise DamagedRow(f"a row of simulation {simulation_id} lacks a value")
             column[:] = values
         if (columns[0, 1:] < columns[0, :-1]).any():
             columns = columns[:, np.argsort(columns[0])]
         return dict(zip(wanted, columns, strict=True))
-
-    def _refuse(self, source: Any, *where: ColumnElement[bool]) -> NoReturn:
-        self._check_rows(source, *where)
-        raise DamagedRow(f"a row of simulation {self.simulation.simulation_id} lacks a value")
 
     def _check_rows(self, source: Any, *where: ColumnElement[bool]) -> None:
         """The slow way, which can name the row and the column."""

@@ -61,9 +61,8 @@ class LoadedTable:
             rows.add(current_rows.row("rounds", current))
         bets = self.ledger.bets()
         is_open = bets["result"] == 0
-        for bet_id, values in zip(
-            self.bet_ids[is_open].tolist(), bets[is_open].tolist(), strict=True
-        ):
+        ids, open_bets = self.bet_ids[is_open].tolist(), bets[is_open].tolist()
+        for bet_id, values in zip(ids, open_bets, strict=True):
             rows.add(current_rows.row("bets", self._bet_row(bet_id, BetRow._make(values))))
         return rows
 

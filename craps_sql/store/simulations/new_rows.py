@@ -55,9 +55,9 @@ def all_or_nothing(db: Session) -> Iterator[None]:
 def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     """The caller holds the simulation's lock, and starts a new ledger before more play."""
     connection, table = db.connection(), loaded.table
-    round_ids = _save_rounds(db, loaded)
+    round_ids = _save_rounds(db, connection, loaded)
     first_roll_id = _save_rolls(connection, loaded, round_ids)
-    _save_bets(db, loaded, round_ids)
+    _save_bets(db, connection, loaded, round_ids)
     _save_players(db, loaded)
     played = int(table.rounds) - loaded.stored_rounds
     loaded.round_id = int(round_ids[played]) if played < len(round_ids) else None
@@ -75,17 +75,6 @@ def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     _expire(db, Player, loaded.player_ids, ["bankroll", "bets"])
     _expire(db, Round, round_ids[:1].tolist(), ["rolls", "bets"])
     return Saved(round_ids, first_roll_id)
-
-
-def _insert(connection: Connection, table: str, columns: dict[str, Column], count: int) -> None:
-    if count:
-        dialect_of(connection).copy_in(connection, table, columns, count)
-
-
-def _reserve(connection: Connection, table: str, key: str, count: int) -> Numbers:
-    if not count:
-        return np.zeros(0, np.int64)
-    return dialect_of(connection).reserve_ids(connection, table, key, count)
 
 
 def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
@@ -111,7 +100,7 @@ def _expire(db: Session, model: type[Base], keys: list[int], attributes: Iterabl
             db.expire(held, attributes)
 
 
-def _save_rounds(db: Session, loaded: LoadedTable) -> Numbers:
+def _save_rounds(db: Session, connection: Connection, loaded: LoadedTable) -> Numbers:
     """A round gets its row with its first bet or roll."""
     bets, rolls = loaded.ledger.bets(), loaded.ledger.rolls()
     done, stored = loaded.stored_rounds, [] if loaded.round_id is None else [loaded.round_id]
@@ -126,7 +115,9 @@ def _save_rounds(db: Session, loaded: LoadedTable) -> Numbers:
         point, outcome = int(points[0]) or None, encoding.RESULTS[results[0]]
         _update(db, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
     new, points, results = count - len(stored), points[len(stored) :], results[len(stored) :]
-    ids = _reserve(db.connection(), "rounds", "round_id", new)
+    if not new:
+        return np.array(stored, np.int64)
+    ids = dialect_of(connection).reserve_ids(connection, "rounds", "round_id", new)
     columns: dict[str, Column] = {
         "round_id": Serial(ids),
         "simulation_id": loaded.simulation_id,
@@ -134,7 +125,7 @@ def _save_rounds(db: Session, loaded: LoadedTable) -> Numbers:
         "point": null_unless(points, points),
         "outcome": Coded(results, encoding.RESULTS),
     }
-    _insert(db.connection(), "rounds", columns, new)
+    dialect_of(connection).copy_in(connection, "rounds", columns, new)
     return np.concatenate([np.array(stored, np.int64), ids])
 
 
@@ -142,7 +133,7 @@ def _save_rolls(connection: Connection, loaded: LoadedTable, round_ids: Numbers)
     rolls = loaded.ledger.rolls()
     if not len(rolls):
         return 0
-    ids = _reserve(connection, "dice_rolls", "roll_id", len(rolls))
+    ids = dialect_of(connection).reserve_ids(connection, "dice_rolls", "roll_id", len(rolls))
     columns: dict[str, Column] = {
         "roll_id": Serial(ids),
         "round_id": round_ids[rolls["round"] - loaded.stored_rounds - 1],
@@ -153,11 +144,13 @@ def _save_rolls(connection: Connection, loaded: LoadedTable, round_ids: Numbers)
         "called_total": _CALLED_TOTAL[rolls["dice"]],
         "roll_timestamp": datetime.now(UTC),
     }
-    _insert(connection, "dice_rolls", columns, len(rolls))
+    dialect_of(connection).copy_in(connection, "dice_rolls", columns, len(rolls))
     return int(ids[0])
 
 
-def _save_bets(db: Session, loaded: LoadedTable, round_ids: Numbers) -> None:
+def _save_bets(
+    db: Session, connection: Connection, loaded: LoadedTable, round_ids: Numbers
+) -> None:
     bets, stored = loaded.ledger.bets(), len(loaded.stored_bets)
     old, new = bets[:stored], bets[stored:]
     changed = (old["result"] != Result.OPEN) | (old["state"] != loaded.stored_bets["state"])
@@ -167,7 +160,7 @@ def _save_bets(db: Session, loaded: LoadedTable, round_ids: Numbers) -> None:
         _update(db, Bet, [dict(zip(fates, row, strict=True)) for row in rows])
     if not len(new):
         return
-    ids = _reserve(db.connection(), "bets", "bet_id", len(new))
+    ids = dialect_of(connection).reserve_ids(connection, "bets", "bet_id", len(new))
     loaded.bet_ids = np.concatenate([loaded.bet_ids, ids])
     kinds, kind_of_state, _, _ = _state_columns(loaded.layout)
     columns: dict[str, Column] = {
@@ -183,7 +176,7 @@ def _save_bets(db: Session, loaded: LoadedTable, round_ids: Numbers) -> None:
         "previous_bet_id": null_unless(new["previous"] != NO_ROW, loaded.bet_ids[new["previous"]]),
         **_fates(loaded, new),
     }
-    _insert(db.connection(), "bets", columns, len(new))
+    dialect_of(connection).copy_in(connection, "bets", columns, len(new))
 
 
 def _fates(loaded: LoadedTable, bets: Records) -> dict[str, Column]:

@@ -69,8 +69,7 @@ def fault(table: Any, name: str, value: Any) -> str | None:
     kind, nullable, least, most = _columns(table)[name]
     if value is None and nullable:
         return None
-    is_of_its_kind = type(value) is kind
-    if not is_of_its_kind:
+    if type(value) is not kind:
         should = _KINDS[kind]
     elif kind is int and not least <= value <= most:
         should = f"from {least:,} to {most:,}"
