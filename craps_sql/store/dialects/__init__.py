@@ -1,4 +1,4 @@
-"""All that differs between the databases. Each has a module here that is a `Dialect`."""
+"""How each database is opened, locked and bulk-loaded. Each has a module that is a `Dialect`."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
