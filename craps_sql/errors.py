@@ -79,13 +79,13 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest choice, or else a few of them."""
+def suggestion(word: str, choices: Iterable[str], listed_by: str = "") -> str:
+    """The end of a message about an unknown word: a choice that is close, or else all of them."""
     options = {choice.lower(): choice for choice in choices}
-    cutoff = 0.5 if len(options) <= 12 else 0
-    nearest = get_close_matches(word[:60].lower(), options, n=1, cutoff=cutoff)
-    if nearest:
+    if nearest := get_close_matches(word[:60].lower(), options, n=1, cutoff=0.66):
         return f"did you mean {options[nearest[0]]!r}?"
+    if listed_by:
+        return f"`craps-sql {listed_by}` lists them all"
     return "choose from " + ", ".join(options.values())
 
 

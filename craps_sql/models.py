@@ -163,6 +163,7 @@ class Player(Base):
     strategy_bet: Mapped[str | None]
     strategy_state: Mapped[str | None]
     strategy_text: Mapped[str | None]  # NULL for a Python function
+    strategy_parameters: Mapped[str | None]  # JSON: the values that were used
 
     simulation: Mapped[Simulation] = relationship(viewonly=True)
     bets: Mapped[list[Bet]] = relationship(order_by="Bet.bet_id", viewonly=True)
@@ -247,6 +248,7 @@ class Bet(Base):
     net_cents: Mapped[int | None]
     settled_round_no: Mapped[int | None]
     settled_roll_no: Mapped[int | None]
+    rule_no: Mapped[Small | None]  # of the strategy, if one of its rules made this row
 
     player: Mapped[Player] = relationship(viewonly=True)
     round: Mapped[Round] = relationship(viewonly=True)
@@ -288,6 +290,7 @@ class ComparedStrategy(Base):
     strategy_name: Mapped[str]
     strategy_bet: Mapped[str | None]
     strategy_text: Mapped[str | None]  # NULL for a Python function
+    strategy_parameters: Mapped[str | None]  # JSON: the values that were used
 
 
 class Trial(Base):

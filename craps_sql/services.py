@@ -13,10 +13,12 @@ from craps_sql import checks
 from craps_sql.checks import flag
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, quoted
 from craps_sql.files.dice_source import DiceLike, choose_dice
-from craps_sql.files.rules_file import RulesLike, load_rules
+from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
 from craps_sql.game.engine import dealer, refusals
 from craps_sql.game.engine.state import Refusal, Seat
 from craps_sql.game.house import money
+from craps_sql.game.house.bet_names import plain
+from craps_sql.game.house.money import Amount
 from craps_sql.game.play.players import CheckedEntrant, check_money
 from craps_sql.game.play.setup import Setup, check_names, label
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
@@ -37,11 +39,16 @@ def create_simulation(
     seed: int | None = None,
     rng: str | None = None,
     rules: RulesLike = "simplified",
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
     dice: DiceLike | None = None,
     name: str | None = None,
 ) -> Simulation:
     """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
-    setup = Setup(load_rules(rules), choose_dice(dice, seed, rng), label(name))
+    setup = Setup(
+        at_table(rules, table_min, table_max, odds), choose_dice(dice, seed, rng), label(name)
+    )
     with _adding(db):
         return first_rows.new_simulation(db, setup)
 
@@ -70,6 +77,13 @@ def place_bet(
     if not isinstance(bet_type, str):
         raise InvalidInput(f"a bet is named by text such as 'pass line', not {quoted(bet_type)}")
     with _seated(db, player_id) as (loaded, seat):
+        if plain(bet_type) == "odds":  # behind the line bet, whichever side that is on
+            lays = any(
+                bet.kind.name == "don't pass line" and seat.wagers[slot].stake
+                for slot, bet in loaded.layout.bets.items()
+            )
+            passes = seat.wagers[loaded.layout.slot("pass line", loaded.table.point)].stake
+            bet_type = "don't pass odds" if lays and not passes else "pass odds"
         slot = loaded.layout.slot(bet_type, loaded.table.point)
         return _stake(db, loaded, seat, slot, seat.wagers[slot].stake + cents, working, None)
 

@@ -23,13 +23,23 @@ VOCABULARY = {
     ],
     "one_price": ["any seven", "any craps", "eleven", "hop 2-3"],
     "one_roll": ["field", "field", "field", "<one_price>", "horn", "world", "c and e", "hi-lo"],
-    "side": ["fire", "small", "tall", "repeater 2", "repeater 4"],
+    "side": ["fire", "small", "tall", "repeater 2", "repeater 4", "<counting>", "<counting>"],
+    "counting": [
+        "sharp shooter",
+        "ride the line",
+        "different doubles",
+        "hard all day",
+        "muggsys corner",
+    ],
+    "group": ["across", "inside", "outside", "hardways", "inside except the point"],
+    "stays_up": ["place", "place <box>", "place n", "hard", "inside"],
+    "index": ["0", "-1", "min(x, 2)", "roll % 3"],
     "family": ["place", "place", "come", "dont come", "buy", "lay", "hard", "<odds>"],
     "bet": [*["<flat>", "<standing>"] * 5, *["<one_roll>"] * 3, "main bet", "<side>"],
     "opener": ["<line>", "<line>", "<line>", "come", "field", "place <box>", "main bet"],
     "main": ["pass line", "dont pass", "field", "place 6", "lay 4", "come"],
     # <mine> is a bet that an earlier rule of the same file makes.
-    "up": ["<mine>", "<mine>", "<mine>", "<mine>", "<family>", "<bet>"],
+    "up": ["<mine>", "<mine>", "<mine>", "<mine>", "<family>", "<bet>", "<group>"],
     "all": ["<up>", "<up>", "everything"],
     "memory": ["x", "x", "y"],
     "few": ["1", "2", "3"],
@@ -45,6 +55,12 @@ VOCABULARY = {
         *["rolls <compared> <few>", "rolls % 3", "rounds % 2", "rounds >= <few>", "shooters"],
         *["profit <compared> 0", "profit <compared> unit", "-20 <= profit < 12.5", "profit > x"],
         *["bankroll <compared> start", "bankroll >= 2 * unit", "bankroll % 20"],
+        *[
+            "wins('<stays_up>') <compared> <few>",
+            "wins('place') % 2",
+            "shooter_wins('<up>') < <few>",
+        ],
+        *["seen[n] <compared> 1", "seen[roll]", "len(line) <compared> 2", "roll in numbers"],
         *["abs(profit) > unit", "on_table <compared> 2 * unit", "on_table"],
     ],
     # A rule that reads only these sleeps until a bet or a memory changes.
@@ -71,6 +87,13 @@ VOCABULARY = {
         *["unit * (1 + <memory>)", "unit * 2 ** <memory>", "unit * 2 ** min(hits(n), 2)"],
         *["unit if <test> else 2 * unit", "unit if <test> else 0", "unit + n"],
         *["max(unit, min(stake('<up>'), 30))", "unit + min(abs(net('<up>')), 10)"],
+        *[
+            "unit * ladder[<index>]",
+            "unit * line[-1]",
+            "unit * size",
+            "prop_min",
+            "[5, 0, 12][<index>]",
+        ],
         "<from_money>",
         "<from_money>",
     ],
@@ -91,12 +114,15 @@ BETS = [
     {"bet": ["<standing>"], "to_win": "<amount>"},
     {"bet": ["<one_price>"], "to_win": "30"},
     {"bet": ["<standing>"], "working": True},
+    {"bet": ["<group>"], "each": "<amount>"},
+    {"bet": "inside", "total": "22 * <memory>"},
     {"bet": ["<standing>"], "amount": "<amount>", "working": False},
 ]
 ODDS = [
     *[{"bet": ["<odds>"], "amount": "max"}] * 3,
     {"bet": ["<odds>"], "amount": "max", "working": True},
     {"bet": ["<odds>"], "multiple": "<few>"},
+    {"bet": "odds", "amount": "max", "up_to": "size"},
     {"bet": ["<odds>"], "multiple": "2 * <memory>", "working": False},
     {"bet": ["<odds>"], "amount": "<amount>"},
     {"bet": ["<odds>"], "to_win": "<amount>"},
@@ -114,12 +140,21 @@ CHANGES = [
     {"call_on": ["<all>"], "working": False},
 ]
 SETS = [{"x": "<value>"}, {"x": "<value>"}, {"y": "<value>"}, {"x": "<value>", "y": "<value>"}]
-FORS = [[6], [4], [6, 8], [5, 9], [10, 6, 4], "points"]
+SETS += [
+    {"seen[n]": "not seen[n]"},
+    {"seen": "0", "line[0]": "<few>"},
+    {"line": "line[-1:] + [<few>]"},
+]
+FORS = [[6], [4], [6, 8], [5, 9], [10, 6, 4], "points", "numbers", "inside"]
+PARAMETERS = {"size": 2, "ladder": [1, 3, 2], "numbers": [6, 9]}
+MEMORY = {"x": 0, "y": 1, "seen": 0, "line": "ladder"}
+SETTINGS = {"size": [0, 1, 2.5], "ladder": [[2, 0, 1, 5]], "numbers": [[4], [8, 5, 10]]}
 ODDS_BEHIND = {"pass line": "pass odds", "dont pass": "dont pass odds", "put": "put odds"}
 ODDS_BEHIND |= {"come": "come odds", "dont come": "dont come odds"}
 
 HOUSE_RULES = {
     "table_min": ["0.25", 5, 5, 10, 15],
+    "prop_min": [2, 5],
     "table_max": [20, 50, 200],
     "rounding": ["dollar"],
     "vig": ["on win"],
@@ -167,6 +202,8 @@ def random_terms(generator, rules, count):
     terms = {"unit": f"{unit:.2f}", "bankroll": f"{unit * bankroll:.2f}"}
     limit = generator.choice(["rolls", *LIMITS])
     terms[limit] = generator.choice(LIMITS[limit])
+    names = generator.sample(list(SETTINGS), generator.randint(0, 2))
+    terms["set"] = {name: generator.choice(SETTINGS[name]) for name in names}
     for mark in "stop_loss", "win_goal":
         if generator.random() < 0.5:
             terms[mark] = f"{unit * generator.choice(MARKS_IN_UNITS):.2f}"
@@ -182,7 +219,7 @@ def random_strategy(generator, count, crapless=False):
     rules += [writer.rule(count) for _ in range(count - len(rules))]
     generator.shuffle(rules)
     top = {"fit_stakes": generator.random() < 0.5, "main_bet": writer.fill("<main>")}
-    text = _toml(top) + "[memory]\n" + _toml({"x": 0, "y": 1})
+    text = _toml(top) + f"[parameters]\n{_toml(PARAMETERS)}[memory]\n{_toml(MEMORY)}"
     return StrategyText("random.toml", text + "".join(f"[[rule]]\n{_toml(rule)}" for rule in rules))
 
 
@@ -251,5 +288,5 @@ def _toml(table):
 
 def _value(value):
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_value(each)}" for key, each in value.items()) + " }"
+        return "{ " + ", ".join(f'"{key}" = {_value(each)}' for key, each in value.items()) + " }"
     return json.dumps(value)

@@ -15,6 +15,14 @@ def players(count):
     return [f"--player=P{seat}" for seat in range(count)]
 
 
+def parameters(count):
+    return memories(count).replace("memory", "parameters")
+
+
+def a_list(table, count):
+    return f"[{table}]\nsome = [" + "1,\n" * count + "]\n" + FIELD
+
+
 def memories(count):
     return "[memory]\n" + "".join(f"m{at} = 0\n" for at in range(count)) + FIELD
 
@@ -39,6 +47,9 @@ def test_limits_on_a_run(command, at, past, words):
     [
         (FIELD * 500, FIELD * 501, "at most 500 rules"),
         (memories(32), memories(33), "at most 32 names"),
+        (parameters(100), parameters(101), "at most 100 parameters"),
+        (a_list("parameters", 5000), a_list("parameters", 5001), "1 to 5,000 numbers"),
+        (a_list("memory", 64), a_list("memory", 65), "at most 64 items"),
         (FIELD + "#\n" * 49_000, FIELD + "#\n" * 50_000, "100,000 characters"),
         (FIELD + "#" * 2000, FIELD + "#" * 2001, "line 3 is over 2,000"),
         (FIELD + f'amount = "{"-" * 48}10"', FIELD + f'amount = "{"-" * 52}10"', "over 50 deep"),

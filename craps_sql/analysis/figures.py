@@ -7,7 +7,9 @@ from typing import Any
 
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.game.engine.state import Ending
-from craps_sql.game.strategy.notes import Refused
+from craps_sql.game.play.players import titles_of
+from craps_sql.game.strategy.notes import Refused, StakeNote
+from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.game.trials.question import Question
 
 PERCENTILES = (5, 25, 50, 75, 95)
@@ -38,6 +40,8 @@ class Figures:
     """Money is in dollars. The chances of the six endings add up to 1."""
 
     name: str
+    title: str  # for tables and pictures
+    parameters: dict[str, Any]
     unit: float | None  # as it was really bet; None for a strategy with stakes of its own
     never_bet: bool  # the dice decided no bet of this strategy's
     mean_net: float
@@ -54,6 +58,7 @@ class Figures:
     mean_left_when_ruined: float | None
     refused: list[Refused]
     rules_never_fired: list[int]
+    stake_notes: list[StakeNote]
     outcomes: TrialResults = field(repr=False, compare=False)
 
 
@@ -64,6 +69,8 @@ def figures_of(question: Question, number: int, outcomes: TrialResults) -> dict[
         left = max(entrant.bankroll + outcomes.by_ending[Ending.RUIN].mean(), 0) / 100
     return {
         "name": entrant.strategy_name,
+        "title": titles_of(question.entrants)[number],
+        "parameters": plain_parameters(entrant.strategy),
         "unit": question.units[number] / 100 or None,
         "mean_net": net.mean() / 100,
         "worst_net": int(net.values[0]) / 100,

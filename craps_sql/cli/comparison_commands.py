@@ -5,7 +5,21 @@ from typing import Annotated, Any
 import typer
 
 from craps_sql.cli import interrupts, output
-from craps_sql.cli.options import Db, Json, Plot, Seed, StopLoss, WinGoal, given, number, text
+from craps_sql.cli.options import (
+    Db,
+    Json,
+    Odds,
+    Plot,
+    Seed,
+    Set,
+    StopLoss,
+    TableMax,
+    TableMin,
+    WinGoal,
+    given,
+    number,
+    text,
+)
 
 Rules = Annotated[
     str, text("NAME_OR_FILE", "casino (the default), crapless, simplified or a file.")
@@ -13,7 +27,13 @@ Rules = Annotated[
 _PARTIAL = "Comparison {item_id} keeps its finished trials, and is marked partial."
 
 
-def edges(rules: Rules = "casino", json: Json = False) -> None:
+def edges(
+    rules: Rules = "casino",
+    table_min: TableMin = None,
+    table_max: TableMax = None,
+    odds: Odds = None,
+    json: Json = False,
+) -> None:
     """Show the exact house edge of every bet.
 
     Example: craps-sql edges --rules crapless
@@ -21,7 +41,7 @@ def edges(rules: Rules = "casino", json: Json = False) -> None:
     from craps_sql.analysis.exact.edges import edges
     from craps_sql.present.listings import edges_lines
 
-    result = edges(rules)
+    result = edges(rules, table_min=table_min, table_max=table_max, odds=odds)
     output.show(result, json, edges_lines(result))
 
 
@@ -57,6 +77,10 @@ def compare(
     stop_loss: StopLoss = None,
     win_goal: WinGoal = None,
     rules: Rules = "casino",
+    table_min: TableMin = None,
+    table_max: TableMax = None,
+    odds: Odds = None,
+    settings: Set = None,
     seed: Seed = None,
     workers: Annotated[int | None, number("Cores to use. Default: all.")] = None,
     scheduler: Annotated[str | None, text("ADDRESS", "Play on this Dask cluster.")] = None,
@@ -72,13 +96,16 @@ def compare(
     Example: craps-sql compare pass-odds martingale@field --bankroll 500
     """
     from craps_sql.analysis.exact.answer import solve_exactly
+    from craps_sql.files.parameters import from_options
+    from craps_sql.files.rules_file import at_table
     from craps_sql.game.dice.generators import choose_seed
     from craps_sql.jobs.comparison_options import ask
     from craps_sql.present import comparison_text, output_file
     from craps_sql.present.pictures.comparison_picture import plot_comparison
 
     money = given(bankroll=bankroll, unit=unit, stop_loss=stop_loss, win_goal=win_goal)
-    question = ask(strategies, rolls, rounds, shooters, rules=rules, **money)
+    table, tuning = at_table(rules, table_min, table_max, odds), from_options(settings or [])
+    question = ask(strategies, rolls, rounds, shooters, rules=table, set=tuning, **money)
     sampling = given(trials=trials, seed=seed, workers=workers, scheduler=scheduler)
     if exact and sampling:
         output.note(f"--exact samples nothing, so it ignores --{', --'.join(sampling)}.")

@@ -58,6 +58,7 @@ def replay(
     first: Annotated[int, number("The first round to tell.", "--from", metavar="ROUND")] = 1,
     last: Annotated[int | None, number("The last round to tell.", "--to", metavar="ROUND")] = None,
     player: Annotated[str | None, text("NAME", "Tell only this player's bets.")] = None,
+    why: Annotated[bool, typer.Option("--why", help="Say which rule made each bet.")] = False,
     db: Db = None,
     json: Json = False,
 ) -> None:
@@ -72,7 +73,11 @@ def replay(
     with interrupts.session(db, read_only=True) as session:
         stored = catalog.find_simulation(session, simulation)
         stories = replay(session, stored.simulation_id, first, last, player)
-        output.say((replay_text.as_json if json else replay_text.as_text)(stored, stories))
+        output.say(
+            replay_text.as_json(stored, stories)
+            if json
+            else replay_text.as_text(stored, stories, why)
+        )
 
 
 def verify(simulation: SimulationId = None, db: Db = None, json: Json = False) -> None:

@@ -36,6 +36,12 @@ SimulationId = Annotated[
 Seed = Annotated[int | None, number("Default: a random odd number, shown and stored.", metavar="S")]
 StopLoss = Annotated[str | None, text("DOLLARS", "Stop betting once this much is lost.")]
 WinGoal = Annotated[str | None, text("DOLLARS", "Stop betting once this much is won.")]
+TableMin = Annotated[str | None, text("DOLLARS", "The smallest bet, in place of the rules' own.")]
+TableMax = Annotated[str | None, text("DOLLARS", "The largest bet, in place of the rules' own.")]
+Odds = Annotated[str | None, text("LIMIT", "Such as 10x or 3-4-5x, in place of the rules' own.")]
+Set = Annotated[
+    list[str] | None, text("NAME=VALUE", "Repeatable. Sets a strategy's parameter.", "--set")
+]
 Plot = Annotated[str | None, text("FILE", "Draw a picture: .png, .svg or .pdf.", "--plot")]
 
 

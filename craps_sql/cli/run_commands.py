@@ -8,9 +8,13 @@ from craps_sql.cli import interrupts, output
 from craps_sql.cli.options import (
     Db,
     Json,
+    Odds,
     Seed,
+    Set,
     SimulationId,
     StopLoss,
+    TableMax,
+    TableMin,
     WinGoal,
     count,
     given,
@@ -41,6 +45,10 @@ def run(
     rules: Annotated[
         str | None, text("NAME_OR_FILE", "simplified (the default), casino, crapless or a file.")
     ] = None,
+    table_min: TableMin = None,
+    table_max: TableMax = None,
+    odds: Odds = None,
+    settings: Set = None,
     seed: Seed = None,
     rng: Annotated[str | None, text("NAME", "pcg64 (the default), glibc or msvc.")] = None,
     dice: Annotated[str | None, text("FILE", "Recorded rolls; - is standard input.")] = None,
@@ -60,6 +68,7 @@ def run(
 
     Example: craps-sql run --rules casino --player Ann:300:iron-cross:10
     """
+    from craps_sql.files.parameters import from_options
     from craps_sql.files.scenario_file import overridden, read_scenario
     from craps_sql.jobs import runs
     from craps_sql.jobs.run_options import prepare_run
@@ -68,7 +77,8 @@ def run(
     written = {} if scenario is None else read_scenario(scenario)
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
-    options |= given(stop_loss=stop_loss, win_goal=win_goal)
+    options |= given(stop_loss=stop_loss, win_goal=win_goal, set=from_options(settings or []))
+    options |= given(table_min=table_min, table_max=table_max, odds=odds)
     if dice_from is not None:
         with interrupts.session(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)

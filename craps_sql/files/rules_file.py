@@ -15,10 +15,13 @@ from craps_sql.files.paths import names_a_file, read_text
 from craps_sql.files.toml_tables import entries, parse_toml, settings
 from craps_sql.game.house import money
 from craps_sql.game.house.bet_names import plain
+from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rule_sets import NAMED, named_rules, parse_price
 from craps_sql.game.house.rules import ALWAYS, OPEN_PAY_TABLES, Rules, odds_345
 
 RulesLike = Rules | str | PathLike[str] | Mapping[str, Any]
+OddsLike = str | float | Mapping[Any, Any]
+_USUAL_PROP_MIN = 100
 
 
 def load_rules(rules: RulesLike, folder: Path = Path()) -> Rules:
@@ -39,7 +42,7 @@ def load_rules(rules: RulesLike, folder: Path = Path()) -> Rules:
 
 
 _SETTINGS = (
-    *("name", "base", "bar", "odds", "table_min", "table_max"),
+    *("name", "base", "bar", "odds", "table_min", "table_max", "prop_min"),
     *("rounding", "vig", "vig_percent", "working", "pays"),
 )
 
@@ -47,27 +50,45 @@ _SETTINGS = (
 def _customise(table: Mapping[str, Any], name: str) -> Rules:
     given = settings(table, _SETTINGS)
     rules = named_rules(choice(given.pop("base", "casino"), "base", NAMED))
-    base, rules = rules.name, replace(rules, name=checks.name(given.pop("name", name), "name"))
-    if rules.name.lower() in NAMED and (given or rules.name.lower() != base):
+    base, name = rules.name, checks.name(given.pop("name", name), "name")
+    return _changed(replace(rules, name=name), given, name.lower() != base)
+
+
+def at_table(
+    rules: RulesLike, table_min: Amount | None, table_max: Amount | None, odds: OddsLike | None
+) -> Rules:
+    """The rules, with any of these settings in place of their own."""
+    options = {"table_min": table_min, "table_max": table_max, "odds": odds}
+    return _changed(load_rules(rules), {k: v for k, v in options.items() if v is not None})
+
+
+def _changed(rules: Rules, given: Mapping[str, Any], is_misnamed: bool = False) -> Rules:
+    if rules.name.lower() in NAMED and (given or is_misnamed):
         rules = replace(rules, name=f"{rules.name}, changed")
+    has_usual_props = rules.prop_min == min(_USUAL_PROP_MIN, rules.table_min)
     for key, value in given.items():
         rules = replace(rules, **_setting(rules, key, value))
-    if rules.table_min > rules.table_max:
-        raise InvalidInput(f"table_min is above the table_max of {money.show(rules.table_max)}")
+    if has_usual_props and "prop_min" not in given:
+        rules = replace(rules, prop_min=min(_USUAL_PROP_MIN, rules.table_min))
+    for key in "table_min", "prop_min":
+        if getattr(rules, key) > rules.table_max:
+            raise InvalidInput(f"{key} is above the table_max of {money.show(rules.table_max)}")
     return rules
 
 
 def _setting(rules: Rules, key: str, value: Any) -> dict[str, Any]:
     """The fields of `Rules` that one key of a rules file changes."""
-    if key in ("odds", "vig", "vig_percent") and "pass odds" not in rules.pays:
-        raise InvalidInput(f"{key} has no meaning in simplified, which has only the line bets")
+    if key in ("odds", "vig", "vig_percent", "prop_min") and "pass odds" not in rules.pays:
+        raise InvalidInput(
+            f"{key} has no meaning in simplified, which has only the line bets; use --rules casino"
+        )
     match key:
         case "bar":
             if "don't pass line" not in rules.pays:
                 raise InvalidInput("bar has no meaning in crapless, which has no don't bets")
             barred = choice(value, key, ("12", "2", "none"))
             return {"bar": 0 if barred == "none" else int(barred)}
-        case "table_min" | "table_max":
+        case "table_min" | "table_max" | "prop_min":
             if (cents := money.to_cents(value, key)) > limits.BET_CENTS:
                 raise InvalidInput(f"{key} must be at most {money.show(limits.BET_CENTS)}")
             return {key: cents}

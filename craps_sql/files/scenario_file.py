@@ -8,21 +8,26 @@ from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, located
 from craps_sql.files.dice_source import choose_dice
 from craps_sql.files.entrants import Entrant, check_entrant
+from craps_sql.files.parameters import key_of, with_settings
 from craps_sql.files.paths import read_text
-from craps_sql.files.rules_file import load_rules
-from craps_sql.files.toml_tables import parse_toml, settings
+from craps_sql.files.rules_file import at_table, load_rules
+from craps_sql.files.toml_tables import entries, parse_toml, settings
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
 _KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
+_TABLE = ("table_min", "table_max", "odds")
 
 
 def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
     """The file as keyword arguments of `run_simulation`. Its paths are relative to its folder."""
     path = Path(file)
     with located(path):
-        given = settings(parse_toml(read_text(path)), _KEYS + _STOP_RULES)
-        given["rules"] = load_rules(given.get("rules", "casino"), path.parent)
+        given = settings(parse_toml(read_text(path)), (*_KEYS, *_STOP_RULES, *_TABLE, "set"))
+        rules = load_rules(given.get("rules", "casino"), path.parent)
+        given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
+        if "set" in given:
+            given["set"] = {key_of(k): v for k, v in entries(given["set"], "set").items()}
         for key in given.keys() & _STOP_RULES:
             money.to_cents(given[key], key)
         for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:
@@ -36,6 +41,7 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             given["dice"] = path.parent / given["dice"]
         if "player" in given:
             given["players"] = _players(given.pop("player"), path.parent)
+        with_settings([each.strategy for each in given.get("players", [])], given.get("set"))
         return given
 
 
@@ -54,10 +60,11 @@ def _players(tables: object, folder: Path) -> list[Entrant]:
 
 
 def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    """Other dice replace all that a scenario says of its own, and other players its shooter."""
-    dropped = {"shooter"} if "players" in options else set()
+    """Other dice replace all that a scenario says of its own; other players, all said of them."""
+    dropped = {"shooter", "set"} if "players" in options else set()
     if options.keys() & {"dice", "source"}:
         dropped |= {"seed", "rng", "dice", "dice_format"}
     elif options.keys() & {"seed", "rng"}:
         dropped |= {"dice", "dice_format"}
-    return {key: value for key, value in scenario.items() if key not in dropped} | options
+    kept = {key: value for key, value in scenario.items() if key not in dropped}
+    return kept | options | {"set": kept.get("set", {}) | options.get("set", {})}

@@ -2,23 +2,29 @@
 
 import keyword
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from craps_sql import checks, limits
 from craps_sql.checks import flag
-from craps_sql.errors import StrategyError, located, quoted, suggestion
+from craps_sql.errors import StrategyError, located, printable, quoted, suggestion
+from craps_sql.files.parameters import defaults
 from craps_sql.files.paths import names_a_file, read_text
 from craps_sql.files.toml_tables import entries, parse_toml, settings
+from craps_sql.game.house.bet_names import group_of
 from craps_sql.game.strategy.compiler import expressions
-from craps_sql.game.strategy.script import Rule, Strategy, StrategyText
-from craps_sql.game.strategy.syntax import check_condition
+from craps_sql.game.strategy.compiler.targets import is_group
+from craps_sql.game.strategy.script import Parameter, Rule, Strategy, StrategyText
+from craps_sql.game.strategy.syntax import check_condition, target_of
 
 _ACTIONS = {
-    "bet": ("amount", "multiple", "to_win", "working"),
+    "bet": ("amount", "each", "total", "multiple", "to_win", "up_to", "working"),
     "press": ("by", "to"),
     "regress": ("by", "to"),
     "take_down": (),
@@ -26,32 +32,43 @@ _ACTIONS = {
     "call_off": (),
     "leave": (),
 }
-_SIZES = ("amount", "multiple", "to_win", "by", "to")
-_RULE_KEYS = ("when", "for", "set", "working", *_ACTIONS, *_SIZES)
-_FILE_KEYS = ("name", "description", "main_bet", "fit_stakes", "memory", "rule")
+_SIZES = ("amount", "each", "total", "multiple", "to_win", "by", "to")
+_RULE_KEYS = ("when", "for", "set", "working", "up_to", *_ACTIONS, *_SIZES)
+_FILE_KEYS = ("name", "description", "main_bet", "fit_stakes", "parameters", "memory", "rule")
 
 
 def built_ins() -> dict[str, str]:
     """The text of each strategy that comes with craps-sql, by name."""
-    folder = files(__package__) / "strategies"
-    found = {file.name.removesuffix(".toml"): file for file in folder.iterdir()}
-    return {name: found[name].read_text(encoding="utf-8") for name in sorted(found)}
+    return {name: file.read_text(encoding="utf-8") for name, file in _built_in_files().items()}
+
+
+@cache
+def _built_in_files() -> dict[str, Traversable]:
+    found = (files(__package__) / "strategies").iterdir()
+    return dict(sorted((file.name.removesuffix(".toml"), file) for file in found))
 
 
 def load_strategy(name: str | PathLike[str], folder: Path = Path()) -> Strategy:
-    """A built-in or a file, either of which may be followed by @ and another main bet."""
+    """A built-in or a file, either of which may be followed by @ and another main bet.
+
+    Text with a rule in it is the strategy itself.
+    """
+    if isinstance(name, str) and re.search(r"(?i)\[\[\s*rule|\n.*=", name):
+        strategy = parse_strategy(StrategyText("text", name))
+        return replace(strategy, source=StrategyText(strategy.title, name))
     written = str(name).strip()
     base, at, bet = written.rpartition("@")
     if not at or re.search(r"[./\\]", bet):
         base, bet = written, ""
-    known, word = built_ins(), re.sub(r"[\s_]+", "-", re.sub("['\u2019]", "", base.lower()))
+    known, word = _built_in_files(), re.sub(r"[\s_]+", "-", re.sub("['\u2019]", "", base.lower()))
     if word in known:
-        label, text = word, known[word]
+        label, text = word, known[word].read_text(encoding="utf-8")
     elif base and names_a_file(base, folder):
         with located(folder / base):
             label, text = base, read_text(folder / base)
     else:
-        raise StrategyError(f"no strategy or file named {quoted(base)}; {suggestion(word, known)}")
+        hint = suggestion(word, known, listed_by="strategies")
+        raise StrategyError(f"no strategy or file named {quoted(base)}; {hint}")
     label = f"{label}@{bet}" if bet else label
     label = checks.name(label[-limits.NAME_LENGTH :], "a strategy's name")
     return parse_strategy(StrategyText(label, text, bet or None))
@@ -67,16 +84,20 @@ def parse_strategy(strategy: StrategyText) -> Strategy:
             raise StrategyError("a strategy needs rules, each starting with the line [[rule]]")
         if len(tables) > limits.STRATEGY_RULES:
             raise StrategyError(f"a strategy may have at most {limits.STRATEGY_RULES} rules")
-        memory = _memory(given.get("memory", {}))
+        parameters, memory = defaults(given.get("parameters", {})), _memory(given.get("memory", {}))
+        _check_names(parameters, "parameters", ())
+        _check_names(memory, "memory", parameters)
         rules = []
         for number, table in enumerate(tables, 1):
             with located(f"rule {number}"):
                 for key in entries(table, "a rule").keys() & set(_FILE_KEYS):
                     raise StrategyError(f"{key} belongs at the top of the file, above the rules")
-                rules.append(_rule(settings(table, _RULE_KEYS, "a rule"), memory))
+                rules.append(_rule(settings(table, _RULE_KEYS, "a rule"), memory, parameters))
         main_bet = strategy.main_bet or given.get("main_bet")
         return Strategy(
             source=strategy,
+            title=_title(strategy, _text(given.get("name", ""), "name")),
+            parameters=parameters,
             description=_text(given.get("description", given.get("name", "")), "description"),
             main_bet=None if main_bet is None else _text(main_bet, "main_bet"),
             fit_stakes=flag(given.get("fit_stakes", False), "fit_stakes"),
@@ -89,32 +110,60 @@ def _memory(table: object) -> dict[str, str]:
     memory = _assignments(table, "memory")
     if len(memory) > limits.STRATEGY_MEMORY:
         raise StrategyError(f"memory may hold at most {limits.STRATEGY_MEMORY} names")
-    for name in memory:
-        if not re.fullmatch(r"[a-z_]\w*", checks.name(name, "a name in memory"), re.ASCII):
-            raise StrategyError(f"memory: {quoted(name)} must be letters, digits and _")
-        if name in expressions.WORDS or keyword.iskeyword(name):
-            raise StrategyError(f"memory: {name!r} already has a meaning; choose another name")
     return memory
 
 
+def _check_names(names: Iterable[str], where: str, taken: Collection[str]) -> None:
+    for name in names:
+        if not re.fullmatch(r"[a-z_]\w*", checks.name(name, f"a name in {where}"), re.ASCII):
+            raise StrategyError(f"{where}: {quoted(name)} must be letters, digits and _")
+        if name in expressions.RESERVED or name in taken or keyword.iskeyword(name):
+            raise StrategyError(f"{where}: {name!r} already has a meaning; choose another name")
+
+
+def _title(strategy: StrategyText, name: str) -> str:
+    """A file's own name. A built-in goes by the one that is typed for it."""
+    at = f"@{strategy.main_bet}" if strategy.main_bet else ""
+    name = printable(" ".join(name.split()))[: limits.NAME_LENGTH - len(at)]
+    return (
+        name + at
+        if name and strategy.name.removesuffix(at) not in _built_in_files()
+        else strategy.name
+    )
+
+
 def _assignments(table: object, what: str) -> dict[str, str]:
-    return {name: _expression(value, name) for name, value in entries(table, what).items()}
+    found = {}
+    for name, value in entries(table, what).items():
+        listed = isinstance(value, list)
+        items = [_expression(each, name) for each in (value if listed else [value])]
+        found[name] = f"[{', '.join(items)}]" if listed else items[0]
+    return found
 
 
-def _rule(given: dict[str, Any], memory: Mapping[str, str]) -> Rule:
+def _rule(
+    given: dict[str, Any], memory: Mapping[str, str], parameters: Mapping[str, Parameter]
+) -> Rule:
     action, *extra = [key for key in given if key in _ACTIONS] or [""]
     if extra:
         raise StrategyError(f"{action} and {extra[0]} need a [[rule]] each")
     sets = _assignments(given.get("set", {}), "set")
     if not action and not sets:
         raise StrategyError(f"nothing to do; add one of {', '.join(_ACTIONS)} or set")
-    for name in sets.keys() - memory.keys():
+    for name in {target_of(target)[0] for target in sets} - memory.keys():
         hint = suggestion(name, memory) if memory else f"add [memory] with {name} = 0"
         raise StrategyError(f"set: {quoted(name)} is not in memory; {hint}")
     options = _ACTIONS.get(action, ())
-    for key in given.keys() & {*_SIZES, "working"} - {*options}:
+    for key in given.keys() & {*_SIZES, "working", "up_to"} - {*options}:
         hint = f"; use {' or '.join(options)}" if options else ""
         raise StrategyError(f"{key} does not go with {action or 'set'}{hint}")
+    if action == "bet" and (
+        called := re.fullmatch(r"\$([\d,.]+) +(.*)", str(given["bet"]).strip())
+    ):
+        key = "total" if is_group(called[2]) else "amount"  # as in "$96 across"
+        for other in given.keys() & _SIZES:
+            raise StrategyError(f"{quoted(given['bet'])} has its own stake; leave out {other}")
+        given = {**given, "bet": called[2], key: called[1]}
     size_key, *extra = [key for key in given if key in _SIZES] or [""]
     if extra:
         raise StrategyError(f"give {size_key} or {extra[0]}, not both")
@@ -122,23 +171,33 @@ def _rule(given: dict[str, Any], memory: Mapping[str, str]) -> Rule:
         raise StrategyError("leave can only be true; say when with `when`")
     check_condition(when := _expression(given.get("when", True), "when"))
     size = _expression(given[size_key], size_key) if size_key else ""
+    bets = () if action in ("", "leave") else _bets(given[action], action)
+    if size_key == "amount" and any(map(is_group, bets)):
+        raise StrategyError("for a group, write total = for all of them together, or each =")
+    if "up_to" in given and size.strip().lower() != "max":
+        raise StrategyError('up_to goes with amount = "max"')
     return Rule(
         when=when,
-        numbers=_numbers(given["for"]) if "for" in given else None,
+        numbers=_numbers(given["for"], parameters) if "for" in given else None,
         action=action,
-        bets=() if action in ("", "leave") else _bets(given[action], action),
+        bets=bets,
         size_key=size_key,
         size=re.sub(r"(?i)^([\d.]+)x$", r"\1", size) if size_key == "multiple" else size,
         working=flag(given["working"], "working") if "working" in given else None,
         sets=sets,
+        up_to=_expression(given["up_to"], "up_to") if "up_to" in given else "",
     )
 
 
-def _numbers(value: object) -> tuple[int, ...]:
-    if str(value).strip().lower() == "points":
-        return ()
+def _numbers(value: object, parameters: Mapping[str, Parameter]) -> tuple[int, ...] | str:
+    word = str(value).strip().lower()
+    if word == "points" or isinstance(parameters.get(word), tuple):
+        return word
+    if group := group_of(word):
+        return group[1]
     if not isinstance(value, list) or not value:
-        raise StrategyError(f'for must be a list such as [6, 8], or "points", not {quoted(value)}')
+        choices = 'a list such as [6, 8], a group such as "inside", or "points"'
+        raise StrategyError(f"for must be {choices}, not {quoted(value)}")
     return tuple(checks.whole_number(number, "each number in for", 66) for number in value)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput
 from craps_sql.files.entrants import StrategyLike, check_amounts, check_strategy, check_unit
+from craps_sql.files.parameters import Settings, with_settings
 from craps_sql.files.rules_file import RulesLike, load_rules
 from craps_sql.game.engine.state import Clock
 from craps_sql.game.house.money import Amount
@@ -26,6 +27,7 @@ def ask(
     stop_loss: Amount | None = None,
     win_goal: Amount | None = None,
     rules: RulesLike = "casino",
+    set: Settings | None = None,
 ) -> Question:
     """The stop-loss and win goal are relative to the bankroll."""
     several = isinstance(strategies, Iterable) and not isinstance(strategies, str)
@@ -42,7 +44,8 @@ def ask(
         raise InvalidInput(f"give only one of {' and '.join(given)}")
     what, limit = next(iter(given.items()), ("rolls", DEFAULT_ROLLS if win_goal is None else None))
     cents, floor, goal = check_amounts(bankroll, stop_loss, win_goal)
-    checked = load_rules(rules), tuple(map(check_strategy, named)), cents, check_unit(unit)
+    tuned = with_settings([*map(check_strategy, named)], set)
+    checked = load_rules(rules), tuple(tuned), cents, check_unit(unit)
     question = Question(*checked, floor, goal, Clock[what.upper()], limit)
     _ = question.units  # which finds any strategy that cannot be played at this table
     return question

@@ -11,7 +11,8 @@ from craps_sql.analysis.exact.answer import ExactResult, solve_exactly
 from craps_sql.analysis.sampled.bankroll import bankrolls_needed
 from craps_sql.analysis.sampled.summary import ComparisonResult, Summariser
 from craps_sql.errors import plural
-from craps_sql.files.rules_file import RulesLike
+from craps_sql.files.parameters import Settings
+from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
 from craps_sql.game.dice.generators import choose_seed
 from craps_sql.game.house.money import Amount
 from craps_sql.game.play.stop_rules import likely_rolls
@@ -40,13 +41,18 @@ def compare(
     stop_loss: Amount | None = None,
     win_goal: Amount | None = None,
     rules: RulesLike = "casino",
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+    set: Settings | None = None,
     seed: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     pace: Pace | None = None,
 ) -> ComparisonResult:
     """Plays and stores `trials` of each strategy, all on the same dice."""
-    question = ask(strategies, rolls, rounds, shooters, bankroll, unit, stop_loss, win_goal, rules)
+    terms = rolls, rounds, shooters, bankroll, unit, stop_loss, win_goal
+    question = ask(strategies, *terms, at_table(rules, table_min, table_max, odds), set)
     with workers_for(question, trials, workers, scheduler) as pool:
         return sample_and_store(db, question, choose_seed("pcg64", seed), trials, pool, pace)
 
@@ -62,10 +68,15 @@ def compare_exact(
     stop_loss: Amount | None = None,
     win_goal: Amount | None = None,
     rules: RulesLike = "casino",
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+    set: Settings | None = None,
     seed: int | None = None,
 ) -> ExactResult:
     """What `compare` would tend to with endless trials, whatever the `seed`."""
-    question = ask(strategies, rolls, rounds, shooters, bankroll, unit, stop_loss, win_goal, rules)
+    terms = rolls, rounds, shooters, bankroll, unit, stop_loss, win_goal
+    question = ask(strategies, *terms, at_table(rules, table_min, table_max, odds), set)
     return solve_exactly(question)
 
 

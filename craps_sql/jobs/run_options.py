@@ -1,5 +1,6 @@
 """A run's options, checked before anything is stored."""
 
+from dataclasses import replace
 from os import PathLike
 
 from craps_sql import checks, limits
@@ -7,7 +8,8 @@ from craps_sql.errors import InvalidInput
 from craps_sql.files import dice_file
 from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
-from craps_sql.files.rules_file import RulesLike, load_rules
+from craps_sql.files.parameters import Settings, with_settings
+from craps_sql.files.rules_file import OddsLike, RulesLike, at_table, load_rules
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rules import Rules
@@ -30,6 +32,10 @@ def prepare_run(
     name: str | None = None,
     stop_loss: Amount | None = None,
     win_goal: Amount | None = None,
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+    set: Settings | None = None,
     source: Setup | None = None,
 ) -> Setup:
     if source is not None and any(each is not None for each in (dice, seed, rng)):
@@ -48,8 +54,8 @@ def prepare_run(
         rolls = len(base.dice.recording.codes)
     else:
         rounds = DEFAULT_ROUNDS
-    in_force = base.rules if rules is None else load_rules(rules)
-    checked = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal)
+    in_force = at_table(base.rules if rules is None else rules, table_min, table_max, odds)
+    checked = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal, set)
     first_shooter = 0 if shooter is None else seat_of(shooter, [player.name for player in checked])
     return Setup(in_force, base.dice, label(name), checked, first_shooter, rounds, rolls)
 
@@ -60,6 +66,7 @@ def _seat_players(
     has_faces: bool,
     stop_loss: Amount | None,
     win_goal: Amount | None,
+    settings: Settings | None,
 ) -> list[CheckedEntrant]:
     """The players, once it is known that each one's strategy can be played at this table.
 
@@ -73,6 +80,8 @@ def _seat_players(
         floor = stop_loss if each.stop_loss is None else each.stop_loss
         goal = win_goal if each.win_goal is None else each.win_goal
         checked.append(check_entrant(each._replace(stop_loss=floor, win_goal=goal)))
+    tuned = with_settings([player.strategy for player in checked], settings)
+    checked = [replace(each, strategy=its) for each, its in zip(checked, tuned, strict=True)]
     for player in checked:
         sit_down(player, 0, layout_for(rules, has_faces))
     return checked

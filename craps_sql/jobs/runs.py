@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -11,20 +12,22 @@ from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, located
 from craps_sql.files.dice_source import DiceLike
 from craps_sql.files.entrants import PlayersLike
-from craps_sql.files.rules_file import RulesLike
+from craps_sql.files.parameters import Settings
+from craps_sql.files.rules_file import OddsLike, RulesLike
 from craps_sql.game.dice.codes import Recording
 from craps_sql.game.engine.state import NEVER, Stops, Table
 from craps_sql.game.house import money
 from craps_sql.game.house.book import SLOTS, WORD_BITS
 from craps_sql.game.house.money import Amount
 from craps_sql.game.jit.binding import bind
-from craps_sql.game.play.players import CheckedEntrant, check_fault, plan_for
+from craps_sql.game.play.players import CheckedEntrant, check_fault, plan_for, titles_of
 from craps_sql.game.play.setup import DiceSource, Setup
 from craps_sql.game.play.stop_rules import likely_rolls
 from craps_sql.game.play.turns import play
 from craps_sql.game.strategy.function import StrategyFunction
-from craps_sql.game.strategy.notes import Refused, notes_on
+from craps_sql.game.strategy.notes import Refused, StakeNote, notes_on
 from craps_sql.game.strategy.plan import Op, Plan
+from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.jobs.pace import Pace, Progress
 from craps_sql.jobs.run_options import prepare_run
 from craps_sql.models import Player, Simulation
@@ -51,6 +54,9 @@ class PlayerResult:
     ending: str | None
     refused: list[Refused]
     rules_never_fired: list[int]
+    stake_notes: list[StakeNote]
+    title: str | None  # of the strategy
+    parameters: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,10 @@ def run_simulation(
     name: str | None = None,
     stop_loss: Amount | None = None,
     win_goal: Amount | None = None,
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+    set: Settings | None = None,
     pace: Pace | None = None,
 ) -> RunResult:
     """Plays and stores a simulation. A player is an `Entrant`, a dict, or text as for --player.
@@ -91,7 +101,9 @@ def run_simulation(
     """
     source = None if dice_from is None else stored_dice(db, dice_from)
     options = rounds, seed, rng, rules, shooter, dice, dice_format, name, stop_loss, win_goal
-    return start_run(db, prepare_run(players, *options, source), pace)
+    return start_run(
+        db, prepare_run(players, *options, table_min, table_max, odds, set, source), pace
+    )
 
 
 def stored_dice(db: Session, simulation_id: int) -> Setup:
@@ -239,7 +251,7 @@ class _Run:
             with located(f"{place_of(player)}: strategy_text"):
                 plans.append(plan_for(entrant, seat, loaded.layout))
             if player.strategy_state is not None:
-                encoding.load_strategy_state(player, loaded.layout, seat, plans[-1])
+                encoding.load_strategy_state(player, loaded.layout, loaded.table, seat, plans[-1])
         compiled = self.pace.compiled
         if compiled is None:
             compiled = self.likely_rounds * sum(plan.rules for plan in plans) > WORTH_COMPILING
@@ -268,13 +280,25 @@ class _Run:
 
     def _result(self, loaded: LoadedTable) -> RunResult:
         players = []
-        for entrant, seat, plan in zip(self.entrants, loaded.seats, loaded.plans, strict=True):
+        seated = zip(
+            self.entrants, titles_of(self.entrants), loaded.seats, loaded.plans, strict=True
+        )
+        for entrant, title, seat, plan in seated:
             notes = notes_on(plan, loaded.layout)
             amounts = seat.cash, seat.worth - seat.cash, seat.worth - seat.start
             bankroll, on_table, net = map(money.to_dollars, amounts)
-            strategy = entrant.strategy_name if entrant.strategy else None
-            story = strategy, encoding.ENDINGS[seat.ending], notes.refused(), sorted(notes.idle)
-            players.append(PlayerResult(entrant.name, bankroll, on_table, net, *story))
+            players.append(
+                PlayerResult(
+                    *(entrant.name, bankroll, on_table, net),
+                    strategy=entrant.strategy_name if entrant.strategy else None,
+                    ending=encoding.ENDINGS[seat.ending],
+                    refused=notes.refused(),
+                    rules_never_fired=sorted(notes.idle),
+                    stake_notes=notes.stakes(),
+                    title=title if entrant.strategy else None,
+                    parameters=plain_parameters(entrant.strategy),
+                )
+            )
         table, rules = loaded.table, loaded.layout.rules
         return RunResult(
             self.simulation_id,

@@ -12,7 +12,7 @@ from craps_sql.analysis.sampled.summary import ComparisonResult, Difference, Str
 from craps_sql.errors import plural
 from craps_sql.game.trials.question import Question
 from craps_sql.present import text
-from craps_sql.present.run_text import never_fired, refused_bets
+from craps_sql.present.run_text import never_fired, rule_and_bets, stake_lines
 from craps_sql.present.text import money, percent
 
 Row = tuple[str, Callable[[Any], str]]
@@ -54,13 +54,18 @@ def sampled(result: ComparisonResult, question: Question) -> Iterator[str]:
     widest = 100 * 1.96 * math.sqrt(0.5 * 0.5 / result.trials)
     yield f"Each chance is right to within {widest:.2g} percentage points, 19 times in 20."
     for each in result.strategies:
-        yield from (f"{each.name}: {doubt}." for doubt in _doubts(each, result, question))
+        yield from (f"{each.title}: {doubt}." for doubt in _doubts(each, result, question))
         yield from _notes(each)
     if result.differences:
         yield from ("", "On the same dice, with 95% intervals that hold together:")
         pairs = zip(result.differences, combinations(result.strategies, 2), strict=True)
         rows_of_pairs = [
-            (f"{d.first} less {d.second}", _gain(d.mean), _span(d.ci, _gain), _verdict(d, pair))
+            (
+                f"{pair[0].title} less {pair[1].title}",
+                _gain(d.mean),
+                _span(d.ci, _gain),
+                _verdict(d, pair),
+            )
             for d, pair in pairs
         ]
         yield from text.table(rows_of_pairs, "<>><")
@@ -85,7 +90,7 @@ def _warnings(result: ComparisonResult | ExactResult) -> Iterator[str]:
     yield from filter(None, [result.caveat])
     for each in result.strategies:
         if each.never_bet:
-            yield f"{each.name} never got a bet down, so its figures say nothing of the system."
+            yield f"{each.title} never got a bet down, so its figures say nothing of the system."
 
 
 def _doubts(each: StrategySummary, result: ComparisonResult, question: Question) -> Iterator[str]:
@@ -111,14 +116,15 @@ def _notes(each: Figures) -> Iterator[str]:
         if refusal.share is not None:
             share = "under 0.1%" if refusal.share < 0.001 else percent(refusal.share, 1)
             how_often = f"was refused in {share} of trials"
-        line = f"{each.name}: {refused_bets(refusal)} {how_often}: {refusal.reason}."
+        line = f"{each.title}: {rule_and_bets(refusal)} {how_often}: {refusal.reason}."
         rest = sorted({other.rule for other in each.refused if other not in shown})
         if rest and refusal is shown[-1]:
             line += (
                 f" See --json for more, of rule{'s' * (len(rest) > 1)} {', '.join(map(str, rest))}."
             )
         yield line
-    yield from never_fired(each.name, each.rules_never_fired)
+    yield from stake_lines(each.title, each.stake_notes)
+    yield from never_fired(each.title, each.rules_never_fired)
 
 
 def _shared_rows(question: Question, strategies: Sequence[Figures], places: int) -> list[Row]:
@@ -159,7 +165,7 @@ def _table(rows: list[Row], strategies: Sequence[Any]) -> Iterator[str]:
         some = strategies[first : first + 4]
         body = [(label, *map(cell, some)) for label, cell in rows]
         yield ""
-        yield from text.table([("", *(each.name for each in some)), *body])
+        yield from text.table([("", *(each.title for each in some)), *body])
 
 
 def _gain(amount: float) -> str:
@@ -175,4 +181,4 @@ def _verdict(difference: Difference, pair: Sequence[StrategySummary]) -> str:
         return "not ranked"
     if not difference.clear:
         return "too close to call"
-    return f"{difference.first if difference.mean > 0 else difference.second} does better"
+    return f"{pair[difference.mean <= 0].title} does better"

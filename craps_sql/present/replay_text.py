@@ -24,13 +24,13 @@ _SENTENCES = {
 }
 
 
-def as_text(simulation: Simulation, stories: Iterable[RoundStory]) -> Iterator[str]:
+def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) -> Iterator[str]:
     yield f"Simulation {simulation.simulation_id}"
     yield from text.origin(layout_of(simulation).rules.describe(), simulation.rng, simulation.seed)
     for story in stories:
         yield from ("", f"Round {story.round_no}")
         for event in story.events:
-            yield "  " + (_roll(event) if isinstance(event, Rolled) else _bet(event))
+            yield "  " + (_roll(event) if isinstance(event, Rolled) else _bet(event, why))
         yield (
             f"  The pass line {story.outcome}s." if story.outcome else "  The round is still open."
         )
@@ -47,7 +47,7 @@ def _roll(roll: Rolled) -> str:
     return f"{roll.shooter} rolls {faces}{roll.total}" + (f": {call}" if call else "")
 
 
-def _bet(event: BetEvent) -> str:
+def _bet(event: BetEvent, why: bool) -> str:
     net = dollars(abs(event.net)) if event.net is not None else ""
     sentence = _SENTENCES[event.event]
     if event.event == "win" and event.net is not None and event.net < 0:
@@ -58,7 +58,7 @@ def _bet(event: BetEvent) -> str:
     if event.event in ("bet", "changed", "stays up"):
         said += f", paying {dollars(event.vig)} vig" if event.vig else ""
         said += f", {event.status}" if event.status else ""
-    return said
+    return said + f" (rule {event.rule})" * (why and event.rule is not None)
 
 
 def as_json(simulation: Simulation, stories: Iterable[RoundStory]) -> Iterator[str]:

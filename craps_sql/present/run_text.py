@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from craps_sql.errors import plural
-from craps_sql.game.strategy.notes import Refused
+from craps_sql.game.strategy.notes import Refused, StakeNote
 from craps_sql.jobs.runs import RunResult
 from craps_sql.present import text
 from craps_sql.present.text import money
@@ -27,7 +27,7 @@ def run_lines(result: RunResult) -> Iterator[str]:
     rows = [("Player", "Strategy", "Bankroll", "On the table", "Net")]
     for each in result.players:
         amounts = money(each.bankroll), money(each.on_table), money(each.net, signed=True)
-        rows.append((each.name, each.strategy or "by hand", *amounts))
+        rows.append((each.name, each.title or "by hand", *amounts))
     yield from text.table(rows, "<<")
     notes = ["The dice ran out before all the rounds were played."] * result.out_of_dice
     if result.round_open:
@@ -37,13 +37,22 @@ def run_lines(result: RunResult) -> Iterator[str]:
     for each in result.players:
         notes += [f"{each.name} {_ENDINGS[each.ending]}."] if each.ending else []
         for refusal in each.refused:
-            rule, times = refused_bets(refusal), plural(refusal.times or 0, "time")
+            rule, times = rule_and_bets(refusal), plural(refusal.times or 0, "time")
             notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
+        notes += stake_lines(each.name, each.stake_notes)
         notes += never_fired(each.name, each.rules_never_fired)
     yield from ["", *notes] if notes else []
 
 
-def refused_bets(refusal: Refused) -> str:
+def stake_lines(who: str, notes: Sequence[StakeNote]) -> Iterator[str]:
+    """A line for each kind of note, with all the rules that it is true of."""
+    for note in dict.fromkeys(each.note for each in notes):
+        rules = [rule_and_bets(each) for each in notes if each.note == note and each.rule]
+        where = ", ".join(rules if len(rules) < 4 else [*rules[:2], "and others"])
+        yield f"{who}: {where + ': ' if where else ''}{note}."
+
+
+def rule_and_bets(refusal: Refused | StakeNote) -> str:
     bets = refusal.bets if len(refusal.bets) < 4 else [*refusal.bets[:2], "others"]
     return f"rule {refusal.rule}" + f" ({', '.join(bets)})" * bool(bets)
 

@@ -83,6 +83,9 @@ EDGES = [
     ("for 1", "all", "27738774841/154277300100"),
     ("generous", "all", "10207263466/136745788725"),
     *pairs("casino", "repeater", {2: "9/49", 3: "7/32", 4: "16/81", 6: "365311/1771561"}),
+    ("casino", "different doubles", "43/154"),
+    ("casino", "hard all day", "3/14"),
+    ("casino", "muggsy's corner", "1/18"),
     *alike("crapless", ("pass line", "come"), "373/6930"),
     *pairs("crapless", "pass odds", {2: 0, 3: 0}),
     *pairs("crapless", "place", {2: "1/14", 3: "1/16"}),
@@ -130,6 +133,19 @@ def test_pushes_are_counted_apart_from_wins_and_losses():
 )
 def test_the_edge_on_fire_follows_its_pay_table(house, edge):
     assert float(solved(house)["fire"].edge) == pytest.approx(edge, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("bet", "edge"), [("sharp shooter", 0.218744), ("ride the line", 0.102527)]
+)
+def test_the_edge_on_a_count_of_wins(bet, edge):
+    assert float(solved("casino")[bet].edge) == pytest.approx(edge, abs=5e-7)
+
+
+def test_a_house_can_change_the_price_of_a_count():
+    house = {"pays": {"muggsy's corner": {2: 4}}}  # one more on a point and then a 7: 24/36 * 6/36
+    (bet,) = (each for each in edges(house).bets if each.bet == "muggsy's corner")
+    assert bet.edge == Fraction(1, 18) - Fraction(1, 9)
 
 
 def test_the_chance_of_each_number_of_fire_points():

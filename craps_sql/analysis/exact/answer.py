@@ -76,6 +76,7 @@ def _solve(question: Question, number: int) -> ExactSummary:
         sd_net=math.sqrt(outcomes.net.variance()) / 100,
         refused=[replace(each, times=None) for each in notes.refused()],
         rules_never_fired=sorted(notes.idle),
+        stake_notes=notes.stakes(),
         p_cut_off=endings.cut_off,
         states=chain.size - 1,
     )

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from craps_sql.files.rules_file import RulesLike, load_rules
+from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
 from craps_sql.game.dice.codes import WITH_FACES
 from craps_sql.game.house.bet_types import spell
 from craps_sql.game.house.book import COLUMNS, Effect, Made, Result
 from craps_sql.game.house.layout import Layout, layout_for
+from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rules import Rules
 
 _START, _ROLLS = "start", "rolls"
@@ -37,8 +38,14 @@ class Edges:
     bets: list[Edge]
 
 
-def edges(rules: RulesLike = "casino") -> Edges:
-    layout = layout_for(load_rules(rules))
+def edges(
+    rules: RulesLike = "casino",
+    *,
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+) -> Edges:
+    layout = layout_for(at_table(rules, table_min, table_max, odds))
     slots = [slot for slot in layout.bets if layout.book.spots[slot].made != Made.BY_TRAVEL]
     return Edges(
         layout.rules.name, layout.rules.describe(), [edge_of(layout, slot) for slot in slots]
@@ -96,8 +103,10 @@ def _solve(layout: Layout, first: int) -> tuple[list[tuple[Effect, Fraction]], F
 def _chain(layout: Layout, first: int) -> dict[Hashable, dict[Hashable, Fraction]]:
     """For each node, where its 36 rolls lead: to another node or to the number of an effect."""
     book, half = layout.book, COLUMNS // 2
-    fates = book.fates[first * COLUMNS : (first + 1) * COLUMNS]
-    watches_puck = fates[:half] != fates[half:]
+    kind = layout.states[first].kind
+    starts = (state * COLUMNS for state, bet in enumerate(layout.states) if bet.kind is kind)
+    fates = (book.fates[start : start + COLUMNS] for start in starts)
+    watches_puck = any(each[:half] != each[half:] for each in fates)
     rows: dict[Hashable, dict[Hashable, Fraction]] = {_START: {(first, 0): Fraction(1)}}
     nodes = [(first, 0)]
     for state, point in nodes:

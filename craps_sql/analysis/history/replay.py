@@ -48,6 +48,7 @@ class BetEvent:
     net: Decimal | None = None
     vig: Decimal | None = None
     status: str | None = None  # when the bet is not on and off as the house would have it
+    rule: int | None = None  # of the strategy, that made or changed the bet
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,8 +214,8 @@ class _Replay:
             status = "off on the come-out" if row.mode else "working on the come-out"
         amounts = to_dollars(row.stake), None if net is None else to_dollars(net)
         vig = to_dollars(row.vig) if row.vig else None
-        bet = self.layout.bets[slot].name
-        self.events.append(BetEvent(event, self.names[row.seat], bet, *amounts, vig, status))
+        bet, rule = self.layout.bets[slot].name, row.rule * (event in ("bet", "changed")) or None
+        self.events.append(BetEvent(event, self.names[row.seat], bet, *amounts, vig, status, rule))
 
     def _standing(self, seat: int) -> Standing:
         cash = self.worth[seat] - self.on_table[seat]

@@ -134,6 +134,7 @@ class _Totals:
             sd_net=math.sqrt(variance * count / max(count - 1, 1)),
             refused=notes.refused(count),
             rules_never_fired=sorted(notes.idle),
+            stake_notes=notes.stakes(),
             rolls=self.rolls,
             mean_net_ci=interval(net.mean() / 100, variance, count),
             enough_trials=count >= wanted and (variance > 0 or not self.wagered),

@@ -114,7 +114,7 @@ def place(
             previous = wager.row
             _close(book, table, seat, slot, Result.CHANGED, 0, ledger)
         else:
-            wager.state, wager.adjusted = book.spots[slot].state, False
+            wager.state, wager.adjusted, wager.wins = book.spots[slot].state, False, 0
         wager.mode = mode
         _open(book, table, seat, slot, stake, previous, ledger)
     return reason
@@ -156,8 +156,16 @@ def settle(book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | 
     touched = 0
     for word in range(WORDS):
         touched |= seat.up[word] & throw.touches[word]
-    if not touched:
-        return
+    if touched:
+        _settle_touched(book, table, seat, throw, ledger)
+    for word in range(WORDS):
+        seat.hand_winners[word] *= throw.event != Event.SEVEN_OUT
+
+
+@kernel
+def _settle_touched(
+    book: Book, table: Table, seat: Seat, throw: Throw, ledger: Ledger | None
+) -> None:
     seat.settled_at = table.rolls
     for word in range(WORDS):
         seat.won[word] = seat.lost[word] = 0
@@ -214,6 +222,9 @@ def _decide(
     seat.wagered += stake + wager.vig
     seat.won[spot.word] |= spot.bit * effect.wins
     seat.lost[spot.word] |= spot.bit * effect.loses
+    wager.shooter_wins *= seat.hand_winners[spot.word] & spot.bit != 0
+    wager.wins, wager.shooter_wins = wager.wins + effect.wins, wager.shooter_wins + effect.wins
+    seat.hand_winners[spot.word] |= spot.bit * effect.wins
     _close(book, table, seat, slot, effect.result, wager.net, ledger)
     if spot.stays_up and effect.wins:
         if seat.cash >= stake + vig(book, spot, stake, True):

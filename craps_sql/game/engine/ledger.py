@@ -34,6 +34,7 @@ class BetRow(NamedTuple):
     net: int
     settled_round: int
     settled_roll: int
+    rule: int  # of the strategy, from 1; 0 if no rule made this row
 
 
 BET = integers(*BetRow._fields)
@@ -78,8 +79,14 @@ def note_bet(ledger: Ledger | None, table: Table, seat: Seat, slot: int, previou
         entry["seat"], entry["slot"], entry["state"] = seat.number, slot, wager.state
         entry["stake"], entry["vig"], entry["mode"] = wager.stake, wager.vig, wager.mode
         entry["round"], entry["roll"] = table.rounds + 1, table.rolls - table.round_start
-        entry["previous"] = previous
+        entry["previous"], entry["rule"] = previous, 0
         entry["result"] = entry["net"] = entry["settled_round"] = entry["settled_roll"] = 0
+
+
+@kernel
+def note_rule(ledger: Ledger | None, row: int, rule: int) -> None:
+    if ledger is not None:
+        ledger.all_bets[row]["rule"] = rule
 
 
 @kernel

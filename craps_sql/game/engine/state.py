@@ -25,6 +25,13 @@ class Refusal(IntEnum):
     NO_FACES = 10
 
 
+class Remark(IntEnum):
+    """Worth saying of a bet that was made. These are tallied after the refusals."""
+
+    RAISED = len(Refusal)
+    UNEVEN = len(Refusal) + 1
+
+
 class Ending(IntEnum):
     """Why a player stopped making bets."""
 
@@ -52,6 +59,8 @@ class Fault(IntEnum):
     OVERFLOW = 2
     NEGATIVE_AMOUNT = 3
     TOO_MUCH_MONEY = 4
+    BAD_INDEX = 5
+    LIST_TOO_LONG = 6
 
 
 @dataclass(slots=True)
@@ -76,6 +85,8 @@ class Wager:
     stake: int = 0
     vig: int = 0  # paid up front
     net: int = 0  # of the last decision here
+    wins: int = 0  # since the bet went up
+    shooter_wins: int = 0  # by any bet here, if `Seat.hand_winners` has this slot
     row: int = 0  # in the ledger
     wakes: int = 0  # the strategy's rules that depend on this slot, as bits
     state: Index = 0
@@ -131,6 +142,7 @@ class Seat:
     up: SlotSet = field(default_factory=_no_slots)
     won: SlotSet = field(default_factory=_no_slots)  # on the roll `settled_at`
     lost: SlotSet = field(default_factory=_no_slots)
+    hand_winners: SlotSet = field(default_factory=_no_slots)  # since the last seven-out
     wagers: Annotated[list[Wager], SLOTS] = field(
         default_factory=lambda: [Wager() for _ in range(SLOTS)]
     )

@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from craps_sql.errors import InvalidInput, quoted, suggestion
 from craps_sql.game.house.bet_types import BET_TYPES, BetType
+from craps_sql.game.house.rules import BOX_NUMBERS
 
 
 def plain(name: str) -> str:
@@ -13,24 +15,64 @@ def plain(name: str) -> str:
     return " ".join(re.findall(r"[0-9]+|[^\s0-9_-]+", bare))
 
 
-_OTHER_NAMES = {
-    **{"pass": "pass line", "pass line odds": "pass odds"},
-    **{"dont pass": "don't pass line", "dont pass line odds": "don't pass odds"},
-    **{"any 7": "any seven", "yo": "eleven", "aces": "two", "boxcars": "twelve", "whirl": "world"},
+_TABLE_TALK = {
+    "pass line": ("pass", "line", "passline", "front line"),
+    "pass odds": ("pass line odds", "line odds"),
+    "don't pass line": ("dont pass", "dont pass bar", "back line"),
+    "don't pass odds": ("dont pass line odds",),
+    "don't come": ("dont come bar",),
+    "hard": ("hardway", "hard way"),
+    "any seven": ("any 7", "big red"),
+    "two": ("aces", "snake eyes"),
+    "three": ("ace deuce",),
+    "eleven": ("yo", "yo eleven", "yo leven"),
+    "twelve": ("boxcars", "box cars", "midnight"),
+    "hi-lo": ("high low",),
+    "world": ("whirl",),
+    "small": ("all small",),
+    "tall": ("all tall",),
+    "all": ("make em all",),
+    "fire": ("fire bet",),
+    "sharp shooter": ("sharpshooter",),
 }
+_NUMBERS = "two three four five six seven eight nine ten eleven twelve"
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 2)}
+GROUPS = {
+    "across": ("place", BOX_NUMBERS),
+    "inside": ("place", (5, 6, 8, 9)),
+    "outside": ("place", (4, 5, 9, 10)),
+    "hardways": ("hard", (4, 6, 8, 10)),
+}
+
+
+@lru_cache(maxsize=1024)
+def group_of(name: str) -> tuple[str, tuple[int, ...]] | None:
+    """The type and numbers of the bets that a dealer takes `name` to mean, if it is a group."""
+    words = plain(name[:100]).replace("hard ways", "hardways")
+    return GROUPS.get(re.sub(r"^(place |all )?(the )?", "", words))
 
 
 @lru_cache(maxsize=1024)
 def parse_bet(name: str) -> tuple[BetType, int]:
     """The kind and number in a bet's name, under any rules."""
-    names = {plain(kind): kind for kind in BET_TYPES} | _OTHER_NAMES
-    words = plain(name[:100]).split()
+    names = {plain(kind): kind for kind in BET_TYPES}
+    names |= {talk: kind for kind, talks in _TABLE_TALK.items() for talk in talks}
+    words = [word for word in plain(name[:100]).split() if word != "the" or "ride" in name.lower()]
     digits: list[str] = []
-    while " ".join(words) not in names and words and words[-1].isascii() and words[-1].isdigit():
-        digits.insert(0, words.pop())
+    while " ".join(words) not in names and words and re.fullmatch("[0-9]+", _digits(words[-1])):
+        digits.insert(0, _digits(words.pop()))
     kind = names.get(" ".join(words))
     if kind == "hop":
         digits = ["".join(sorted("".join(digits)))] if digits else []
+    if group_of(name):
+        raise InvalidInput(f"{quoted(name)} is several bets; name one of them")
     if kind is None or len(digits) > 1 or (digits and not int(digits[0])):
-        raise InvalidInput(f"unknown bet {quoted(name)}; {suggestion(' '.join(words), BET_TYPES)}")
+        hint = suggestion(
+            " ".join(words), [*BET_TYPES, *GROUPS, *chain(*_TABLE_TALK.values())], listed_by="edges"
+        )
+        raise InvalidInput(f"unknown bet {quoted(name)}; {hint}")
     return BET_TYPES[kind], int(digits[0]) if digits else 0
+
+
+def _digits(word: str) -> str:
+    return _DIGITS.get(word, word)

@@ -52,6 +52,7 @@ class BetType:
     vig_on: Literal["", "stake", "win"] = ""
     dont: bool = False
     needs_faces: bool = False
+    prop: bool = False  # it answers to the house's `prop_min`
 
     def numbers_under(self, rules: Rules) -> tuple[int, ...]:
         return rules.points if self.travels or self.numbers == POINTS else self.numbers

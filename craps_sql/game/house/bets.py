@@ -1,4 +1,4 @@
-"""Every bet on the felt. Each is a function from a roll to what that roll does to the bet.
+"""Every bet but the side bets. Each is a function from a roll to what that roll does to the bet.
 
 A function returns None when the bet stays, a `Fraction` for the net result on each unit staked, or
 a `Travel` or `Advance` when the bet goes on in a new state. `bet.pays` is the pay table in force,
@@ -12,7 +12,6 @@ from craps_sql.game.house.bet_types import (
     LOSE,
     POINTS,
     PUSH,
-    Advance,
     BetState,
     Fate,
     Roll,
@@ -121,6 +120,7 @@ def place_to_lose(bet: BetState, roll: Roll) -> Fate:
     working=False,
     stays_up=True,
     needs_faces=True,
+    prop=True,
 )
 def hardway(bet: BetState, roll: Roll) -> Fate:
     if roll.total == bet.number and roll.low == roll.high:
@@ -131,12 +131,12 @@ def hardway(bet: BetState, roll: Roll) -> Fate:
 # One-roll bets.
 
 
-@defines("twelve", pays={12: "30:1"})
-@defines("eleven", pays={11: "15:1"})
-@defines("three", pays={3: "15:1"})
-@defines("two", pays={2: "30:1"})
-@defines("any craps", pays={2: "7:1", 3: "7:1", 12: "7:1"})
-@defines("any seven", pays={7: "4:1"})
+@defines("twelve", pays={12: "30:1"}, prop=True)
+@defines("eleven", pays={11: "15:1"}, prop=True)
+@defines("three", pays={3: "15:1"}, prop=True)
+@defines("two", pays={2: "30:1"}, prop=True)
+@defines("any craps", pays={2: "7:1", 3: "7:1", 12: "7:1"}, prop=True)
+@defines("any seven", pays={7: "4:1"}, prop=True)
 @defines("field", pays={2: "2:1", 3: "1:1", 4: "1:1", 9: "1:1", 10: "1:1", 11: "1:1", 12: "2:1"})
 def one_roll(bet: BetState, roll: Roll) -> Fate:
     return bet.pays.get(roll.total, LOSE)
@@ -154,62 +154,20 @@ def split(*parts: str) -> Callable[[BetState, Roll], Fate]:
 
 
 HORN = ("two", "three", "eleven", "twelve")
-defines("hi-lo")(split("two", "twelve"))
-defines("c and e")(split("any craps", "eleven"))
-defines("horn")(split(*HORN))
-defines("horn high", numbers=(2, 3, 11, 12))(split(*HORN))
-defines("world")(split(*HORN, "any seven"))
+defines("hi-lo", prop=True)(split("two", "twelve"))
+defines("c and e", prop=True)(split("any craps", "eleven"))
+defines("horn", prop=True)(split(*HORN))
+defines("horn high", numbers=(2, 3, 11, 12), prop=True)(split(*HORN))
+defines("world", prop=True)(split(*HORN, "any seven"))
 
 
 @defines(
-    "hop", pays={n: "15:1" if n % 11 else "30:1" for n in HOPS}, numbers=HOPS, needs_faces=True
+    "hop",
+    pays={n: "15:1" if n % 11 else "30:1" for n in HOPS},
+    numbers=HOPS,
+    needs_faces=True,
+    prop=True,
 )
 def hop(bet: BetState, roll: Roll) -> Fate:
     """The number is the two faces, lower first: 23 for hop 2-3."""
     return bet.price if bet.number == 10 * roll.low + roll.high else LOSE
-
-
-# Side bets. Their progress is a count, or a set of totals with one bit for each.
-
-
-@defines("fire", Made.NEW_SHOOTER, {4: "24:1", 5: "249:1", 6: "999:1"}, contract=True)
-def fire(bet: BetState, roll: Roll) -> Fate:
-    if not roll.decides_point:
-        return None
-    if roll.total == 7:
-        reached = [count for count in bet.pays if count <= bet.progress.bit_count()]
-        return bet.pays[max(reached)] if reached else LOSE
-    made = bet.progress | 1 << roll.total
-    return bet.pays[max(bet.pays)] if made.bit_count() == max(bet.pays) else Advance(made)
-
-
-def each_of(*totals: int) -> Callable[[BetState, Roll], Fate]:
-    wanted = sum(1 << total for total in totals)
-
-    def decide(bet: BetState, roll: Roll) -> Fate:
-        if roll.total == 7:
-            return LOSE
-        seen = (bet.progress | 1 << roll.total) & wanted
-        return bet.price if seen == wanted else Advance(seen)
-
-    return decide
-
-
-SMALL, TALL = (2, 3, 4, 5, 6), (8, 9, 10, 11, 12)
-defines("small", Made.AFTER_SEVEN, {ALWAYS: "30:1"}, contract=True)(each_of(*SMALL))
-defines("tall", Made.AFTER_SEVEN, {ALWAYS: "30:1"}, contract=True)(each_of(*TALL))
-defines("all", Made.AFTER_SEVEN, {ALWAYS: "150:1"}, contract=True)(each_of(*SMALL, *TALL))
-
-
-@defines(
-    "repeater",
-    Made.AFTER_SEVEN,
-    either_side({2: "39:1", 3: "49:1", 4: "64:1", 5: "79:1", 6: "89:1"}),
-    numbers=SMALL + TALL,
-    contract=True,
-)
-def repeater(bet: BetState, roll: Roll) -> Fate:
-    if roll.total != bet.number:
-        return LOSE if roll.total == 7 else None
-    needed = min(bet.number, 14 - bet.number)
-    return bet.price if bet.progress + 1 == needed else Advance(bet.progress + 1)

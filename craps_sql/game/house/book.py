@@ -4,7 +4,7 @@ Every place where a bet can lie, such as "come bet on the 5", is a numbered slot
 a few words of bits. Slot 0 is no bet at all and always stays empty. Money is in cents.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Annotated
@@ -70,6 +70,7 @@ class Spot:
     minimum: int = 1
     maximum: int = 0
     step: int = 1  # stakes that pay evenly are multiples of this
+    whole: int = 100  # and those that pay whole dollars, of this
     limit_over: int = 0  # odds may be this fraction of the flat bet
     limit_under: int = 1
     vig_over: int = 0  # the vig is this fraction of the stake
@@ -119,7 +120,6 @@ class Book:
     """A rule set as lookup arrays."""
 
     chip: int  # payouts round down to a multiple of this
-    table_min: int
     vig_up_front: bool
     dice_pass: bool
     spots: Annotated[list[Spot], SLOTS] = field(default_factory=list)
@@ -131,6 +131,9 @@ class Book:
     fates: Annotated[list[Index], 4096 * COLUMNS] = field(default_factory=list)
 
 
-def slot_set(slots: Sequence[int]) -> tuple[int, int]:
-    """The word and the bits of some slots of one type of bet."""
-    return slots[0] // WORD_BITS, sum(1 << slot % WORD_BITS for slot in slots)
+def slot_sets(slots: Iterable[int]) -> list[tuple[int, int]]:
+    """Each word that has any of these slots, with their bits."""
+    words: dict[int, int] = {}
+    for slot in slots:
+        words[slot // WORD_BITS] = words.get(slot // WORD_BITS, 0) | 1 << slot % WORD_BITS
+    return sorted(words.items())

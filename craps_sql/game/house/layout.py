@@ -9,7 +9,7 @@ from math import lcm
 from craps_sql import limits
 from craps_sql.errors import BetRefused, InvalidInput
 from craps_sql.game.dice.codes import FACES, WITH_FACES
-from craps_sql.game.house.bet_names import parse_bet
+from craps_sql.game.house.bet_names import group_of, parse_bet, plain
 from craps_sql.game.house.bet_types import (
     BET_TYPES,
     Advance,
@@ -57,7 +57,7 @@ class Layout:
         self.states: list[BetState] = []
         self._state_numbers: dict[tuple[str, int, int], int] = {}
         self._effect_numbers: dict[object, int] = {None: 0}
-        self.book = Book(rules.chip, rules.table_min, rules.vig_up_front, rules.dice_pass)
+        self.book = Book(rules.chip, rules.vig_up_front, rules.dice_pass)
         self.family = lru_cache(self._family)
         self.makeable = lru_cache(self._makeable)
         self._assign_slots()
@@ -91,12 +91,17 @@ class Layout:
 
     def _family(self, name: str) -> tuple[int, ...]:
         """The slots that `name` covers: all of a kind's when it gives no number."""
+        if group := group_of(name):
+            return tuple(self.slot(spell(group[0], number), 0) for number in group[1])
+        if plain(name) == "odds":
+            self.find("pass odds")
+            return tuple(slot for slot, bet in self.bets.items() if bet.kind.behind)
         kind, number = self.find(name)
         if number:
             return (self.slots[kind.name, number],)
         return tuple(slot for slot, bet in self.bets.items() if bet.kind is kind)
 
-    def _makeable(self, family: tuple[int, ...]) -> tuple[int, ...]:
+    def _makeable(self, family: tuple[int, ...], is_group: bool) -> tuple[int, ...]:
         """The slots that a strategy means by betting on `family`. Odds go behind every flat bet."""
         if not family:
             return ()
@@ -105,7 +110,7 @@ class Layout:
             raise BetRefused(f"a {bet.kind.name} bet cannot be placed straight on a number")
         if spot.lacks_faces:
             raise needs_faces(bet.name)
-        if len(family) > 1 and not spot.flat:
+        if len(family) > 1 and not spot.flat and not is_group:
             return (self.slot(bet.kind.name, 0),)
         return family
 
@@ -205,9 +210,10 @@ class Layout:
             state=self.state(slot, 0),
             made=Made.BY_TRAVEL if travelled else kind.made,
             origin=self.slots[kind.name, 0] if travelled else slot,
-            minimum=1 if kind.behind else rules.table_min,
+            minimum=1 if kind.behind else rules.prop_min if kind.prop else rules.table_min,
             maximum=limits.BET_CENTS if kind.behind else rules.table_max,
             step=100 * evenly if evenly > 1 or kind.behind else rules.chip,
+            whole=100 * evenly,
             mode=Mode.WORKING if rules.working.get(kind.name, True) else Mode.OFF_ON_COME_OUT,
             can_be_off=kind.working is not None,
             flat=self.slots.get((kind.behind, number), NO_SLOT),

@@ -14,7 +14,7 @@ _CENT = Decimal("0.01")
 
 def to_cents(amount: object, what: str = "the amount", *, or_nothing: bool = False) -> int:
     """A positive number of dollars, such as 10, 12.5 or "$1,000", as cents."""
-    value = _number(amount)
+    value = to_number(amount)
     if not value.is_finite():
         raise InvalidInput(f"{what} must be dollars, such as 10 or $1,000.50, not {quoted(amount)}")
     if value < 0 or (value == 0 and not or_nothing):
@@ -27,7 +27,7 @@ def to_cents(amount: object, what: str = "the amount", *, or_nothing: bool = Fal
     return int(value * 100)
 
 
-def _number(amount: object) -> Decimal:
+def to_number(amount: object) -> Decimal:
     if isinstance(amount, Decimal) or type(amount) is int:
         return Decimal(amount)
     text = str(amount).strip()

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted
-from craps_sql.game.house import bets
+from craps_sql.game.house import bets, side_bets  # noqa: F401 - importing them defines the bets
 from craps_sql.game.house.bet_types import BET_TYPES, POINTS
 from craps_sql.game.house.rules import ALWAYS, BOX_NUMBERS, Rules, odds_345
 
@@ -14,7 +14,7 @@ NAMED = ("casino", "crapless", "simplified")
 
 def named_rules(name: str) -> Rules:
     simplified = name == "simplified"
-    points = bets.SMALL + bets.TALL if name == "crapless" else BOX_NUMBERS
+    points = side_bets.SMALL + side_bets.TALL if name == "crapless" else BOX_NUMBERS
     kinds = [kind for kind in BET_TYPES.values() if not (kind.dont and name == "crapless")]
     if simplified:
         kinds = [BET_TYPES["pass line"], BET_TYPES["don't pass line"]]
@@ -25,6 +25,7 @@ def named_rules(name: str) -> Rules:
         dice_pass=not simplified,
         table_min=1 if simplified else 100,
         table_max=limits.BET_CENTS if simplified else 500_000,
+        prop_min=1 if simplified else 100,
         chip=1,
         vig_rate=Fraction(5, 100),
         vig_up_front=True,

@@ -10,7 +10,10 @@ from craps_sql.game.house import money
 
 ALWAYS = 0  # the key of a pay table with one price
 BOX_NUMBERS = (4, 5, 6, 8, 9, 10)
-OPEN_PAY_TABLES = {"fire": range(1, 7), "field": range(2, 13)}  # a house may add these numbers
+OPEN_PAY_TABLES = {  # a house may add these numbers
+    **{"field": range(2, 13), "fire": range(1, 7), "different doubles": range(1, 7)},
+    **{"sharp shooter": range(1, 21), "ride the line": range(1, 21)},
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Rules:
     dice_pass: bool
     table_min: int
     table_max: int
+    prop_min: int  # for hardways, one-roll bets other than the field, and side bets
     chip: int
     vig_rate: Fraction
     vig_up_front: bool
@@ -48,6 +52,8 @@ class Rules:
             parts.append("line bets only")
         if (self.table_min, self.table_max) != (1, limits.BET_CENTS):
             parts.append(f"bets from {money.show(self.table_min)} to {money.show(self.table_max)}")
+        if self.prop_min != self.table_min and "hard" in self.pays:
+            parts.append(f"props from {money.show(self.prop_min)}")
         if self.chip > 1:
             parts.append("payouts rounded down to the dollar")
         return f"{self.name} ({', '.join(parts)})"

@@ -1,5 +1,7 @@
 """A checked entrant, and the seat and plan that play gives one."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from craps_sql import limits
@@ -24,6 +26,11 @@ class CheckedEntrant:
     strategy: Strategy | StrategyFunction | None = None
     unit: int = 0
     stops: Stops = field(default_factory=Stops)
+
+    @property
+    def title(self) -> str:
+        """What tables and pictures call the strategy."""
+        return self.strategy.title if isinstance(self.strategy, Strategy) else self.strategy_name
 
     @property
     def strategy_name(self) -> str:
@@ -56,11 +63,22 @@ def check_money(seat: Seat) -> None:
 def check_fault(entrant: CheckedEntrant, seat: Seat, plan: Plan, when: str) -> None:
     check_money(seat)
     if seat.fault != Fault.NONE:
+        last = plan.fault_length - 1
         cause = {
             Fault.DIVISION_BY_ZERO: "division by zero",
             Fault.OVERFLOW: f"overflow: a result is not a number within {LARGEST:,.0f}",
             Fault.NEGATIVE_AMOUNT: "the amount is below zero",
+            Fault.BAD_INDEX: f"the index {plan.fault_index:g} is out of range: "
+            + (f"the list runs from 0 to {last}" if last >= 0 else "the list is empty"),
+            Fault.LIST_TOO_LONG: f"a list has grown past {limits.MEMORY_LIST} items",
         }[Fault(seat.fault)]
         raise StrategyError(
             f"{entrant.strategy_name}: rule {plan.fault_rule + 1}: {cause} ({when})"
         )
+
+
+def titles_of(entrants: Sequence[CheckedEntrant]) -> list[str]:
+    """Files that give themselves the same name are told apart by their paths."""
+    names = {(each.title, each.strategy_name) for each in entrants}
+    titles = Counter(title for title, _ in names)
+    return [each.title if titles[each.title] == 1 else each.strategy_name for each in entrants]

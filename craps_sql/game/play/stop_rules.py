@@ -34,9 +34,9 @@ def ticks_left(table: Table, stops: Stops) -> int:
 
 
 @kernel
-def quiet_worths(book: Book, stops: Stops) -> tuple[int, int]:
+def quiet_worths(plan: Plan, stops: Stops) -> tuple[int, int]:
     """The least and the most that a player can be worth with no rule here having a say."""
-    return max(stops.floor + 1, book.table_min), min(stops.goal, dealer.MOST_MONEY) - 1
+    return max(stops.floor + 1, plan.least_bet), min(stops.goal, dealer.MOST_MONEY) - 1
 
 
 @rare_kernel
@@ -56,7 +56,7 @@ def end_if_over(book: Book, table: Table, seat: Seat, plan: Plan) -> None:
         seat.ending = Ending.GOAL
     elif seat.stops.ruin and _cannot_go_on(book, table, seat, plan):
         seat.ending = Ending.RUIN if seat.worth < seat.start else Ending.STUCK
-        if book.table_min <= seat.worth <= seat.stops.floor:  # by a bet that was played out
+        if plan.least_bet <= seat.worth <= seat.stops.floor:  # by a bet that was played out
             seat.ending = Ending.STOP_LOSS
         seat.unusual = True
     seat.done |= seat.ending != Ending.PLAYING
@@ -65,7 +65,7 @@ def end_if_over(book: Book, table: Table, seat: Seat, plan: Plan) -> None:
 @kernel
 def _cannot_go_on(book: Book, table: Table, seat: Seat, plan: Plan) -> bool:
     """A player who left or met the stop-loss wants no more bets, and can only be broke."""
-    if seat.cash < book.table_min:
+    if seat.cash < plan.least_bet:
         seat.ran_short = True
         return True
     if seat.ending != Ending.PLAYING and seat.ending != Ending.LIMIT:

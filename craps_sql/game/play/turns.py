@@ -22,7 +22,7 @@ from craps_sql.game.strategy.plan import Plan
 @kernel
 def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
     """All that one player does between two rolls. Sets `seat.done` when no more will come."""
-    least, most = quiet_worths(book, seat.stops)
+    least, most = quiet_worths(plan, seat.stops)
     is_quiet = (least <= seat.worth) & (seat.worth <= most) & (ticks_left(table, seat.stops) > 0)
     seat.wanted = Wanted.NOTHING
     if not is_quiet and seat.ending == Ending.PLAYING:
@@ -70,5 +70,19 @@ def play(
             playing |= not seat.done
         if pausing or not playing:
             return playing
+        if book.dice_pass and table.rolls == table.hand_start:
+            _find_shooter(table, seats, plans)
         dealer.roll(book, table, seats, int(dice[at]), ledger)
     return True
+
+
+@kernel
+def _find_shooter(table: Table, seats: Sequence[Seat], plans: Sequence[Plan]) -> None:
+    """The dice skip a player who has no bet and cannot make one, unless nobody else can shoot."""
+    for offset in range(len(seats)):
+        number = (table.shooter + offset) % len(seats)
+        seat = seats[number]
+        is_out = seat.done or seat.wanted != Wanted.NOTHING or seat.cash < plans[number].least_bet
+        if seat.cash < seat.worth or not is_out:
+            table.shooter = number
+            return

@@ -1,8 +1,8 @@
 """What a strategy can do at the table, whether it is a file or a Python function."""
 
 from craps_sql.game.engine import dealer
-from craps_sql.game.engine.ledger import Ledger
-from craps_sql.game.engine.state import Ending, Refusal, Seat, Table, Wanted
+from craps_sql.game.engine.ledger import Ledger, note_rule
+from craps_sql.game.engine.state import Ending, Refusal, Remark, Seat, Table, Wanted
 from craps_sql.game.house.book import NO_SLOT, WORD_BITS, WORDS, Book, Mode, Spot
 from craps_sql.game.jit.kernels import divide, kernel, lowest_bit, rare_kernel
 from craps_sql.game.strategy.plan import KEEP_MODE, REASONS, Plan
@@ -25,9 +25,14 @@ def fitted(spot: Spot, seat: Seat, stake: int) -> int:
 
 
 @kernel
-def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool) -> tuple[int, bool]:
-    """The most odds allowed, shrunk to what the player can pay; and whether they had to shrink."""
+def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool, cap: int) -> tuple[int, bool]:
+    """The most odds allowed, shrunk to what the player can pay; and whether they had to shrink.
+
+    A `cap` is in hundredths of the flat bet.
+    """
     allowed = dealer.largest_stake(spot, seat)
+    if cap:
+        allowed = min(allowed, divide(seat.wagers[spot.flat].stake * cap, 100))
     if fit:
         allowed = even_below(spot, allowed)
     affordable = seat.cash + stake
@@ -52,9 +57,9 @@ def keep_at(
     ledger: Ledger | None,
 ) -> tuple[bool, bool]:
     """Has `stake` in `slot`. Returns whether that changed anything, and is still wanted."""
-    wager = seat.wagers[slot]
+    spot, wager = book.spots[slot], seat.wagers[slot]
     if mode == KEEP_MODE:
-        mode = wager.mode if wager.stake else book.spots[slot].mode
+        mode = wager.mode if wager.stake else spot.mode
     elif wager.stake and mode < Mode.CALLED_OFF:
         mode |= wager.mode & Mode.CALLED_OFF
     if stake == wager.stake and (stake == 0 or mode == wager.mode):
@@ -62,7 +67,9 @@ def keep_at(
     if seat.ending != Ending.PLAYING or stake == 0:
         return _not_a_new_stake(book, table, seat, plan, rule, slot, stake, mode, ledger)
     reason = dealer.place(book, table, seat, slot, stake, mode, ledger)
-    return note(book, seat, plan, rule, slot, reason)
+    if reason == Refusal.NONE and stake != divide(stake, spot.whole) * spot.whole:
+        remark(spot, plan, rule, Remark.UNEVEN)
+    return note(book, seat, plan, rule, slot, reason, ledger)
 
 
 @rare_kernel
@@ -78,7 +85,9 @@ def _not_a_new_stake(
     ledger: Ledger | None,
 ) -> tuple[bool, bool]:
     if seat.ending == Ending.PLAYING:
-        return note(book, seat, plan, rule, slot, dealer.take_down(book, table, seat, slot, ledger))
+        return note(
+            book, seat, plan, rule, slot, dealer.take_down(book, table, seat, slot, ledger), ledger
+        )
     # A player who has stopped makes no bets, but what is wanted still tells ruin from the rest.
     reason = dealer.refusal(book, table, seat, slot, stake, mode)
     if reason == Refusal.NONE:
@@ -92,10 +101,12 @@ def _not_a_new_stake(
 
 @kernel
 def note(
-    book: Book, seat: Seat, plan: Plan, rule: int, slot: int, reason: Refusal
+    book: Book, seat: Seat, plan: Plan, rule: int, slot: int, reason: Refusal, ledger: Ledger | None
 ) -> tuple[bool, bool]:
     if reason == Refusal.NONE:
         plan.fired[rule] = True
+        if seat.wagers[slot].stake and len(plan.code):  # a function has no rules to number
+            note_rule(ledger, seat.wagers[slot].row, rule + 1)
         return True, False
     tally = plan.refused[rule * REASONS + reason]
     tally.times += 1
@@ -106,6 +117,14 @@ def note(
     seat.ran_short |= reason == Refusal.BANKROLL
     _thwart(seat, reason)
     return False, True
+
+
+@kernel
+def remark(spot: Spot, plan: Plan, rule: int, what: Remark) -> None:
+    """Not counted, since the chart repeats such a step without telling."""
+    tally = plan.refused[rule * REASONS + what]
+    tally.times = 1
+    tally.slots[spot.word] |= spot.bit
 
 
 @kernel
@@ -133,7 +152,7 @@ def call(
     if mode == wager.mode or seat.ending != Ending.PLAYING:
         return False, False
     reason = dealer.place(book, table, seat, slot, wager.stake, mode, ledger)
-    return note(book, seat, plan, rule, slot, reason)
+    return note(book, seat, plan, rule, slot, reason, ledger)
 
 
 @rare_kernel

@@ -10,7 +10,8 @@ from craps_sql.errors import StrategyError
 from craps_sql.game.engine.ledger import Ledger
 from craps_sql.game.engine.state import Ending, Seat, Table, Wanted
 from craps_sql.game.house import money
-from craps_sql.game.house.book import Event, Mode, slot_set
+from craps_sql.game.house.bet_names import group_of
+from craps_sql.game.house.book import Event, Mode, slot_sets
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.plan import EVER, KEEP_MODE, REASONS, Plan, Tally
@@ -50,6 +51,7 @@ class Turn:
     unit = property(lambda self: money.to_dollars(self._plan.unit))
     table_min = property(lambda self: money.to_dollars(self._layout.rules.table_min))
     table_max = property(lambda self: money.to_dollars(self._layout.rules.table_max))
+    prop_min = property(lambda self: money.to_dollars(self._layout.rules.prop_min))
     point = property(lambda self: self._table.point)
     point_on = property(lambda self: self.point != 0)
     come_out = property(lambda self: self.point == 0)
@@ -94,6 +96,12 @@ class Turn:
     def lost(self, bet: str) -> bool:
         return bool(self._read(BetReading.LOST, bet))
 
+    def wins(self, bet: str) -> int:
+        return self._read(BetReading.WINS, bet)
+
+    def shooter_wins(self, bet: str) -> int:
+        return self._read(BetReading.SHOOTER_WINS, bet)
+
     def net(self, bet: str) -> Decimal:
         return money.to_dollars(self._read(BetReading.NET, bet))
 
@@ -101,11 +109,11 @@ class Turn:
         """Keeps `amount` on a bet, once its time has come. 0 is no bet; odds also take "max"."""
         seat, done = self._seat, False
         mode = KEEP_MODE if working is None else Mode.WORKING if working else Mode.OFF_ON_COME_OUT
-        for slot in self._layout.makeable(self._layout.family(bet)):
+        for slot in self._makeable(bet):
             spot = self._layout.book.spots[slot]
             if actions.may_bet(spot, self._table, seat):
                 if spot.flat and amount == "max":
-                    stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False)
+                    stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False, 0)
                 else:
                     stake = money.to_cents(amount, "a bet", or_nothing=True)
                     is_a_share = self._plan.reads_bankroll and isinstance(amount, Decimal)
@@ -129,7 +137,11 @@ class Turn:
             actions.stop_betting(book, self._table, self._seat, Ending.LEFT, self._ledger)
 
     def _read(self, reading: BetReading, bet: str) -> int:
-        return read_bets(self._table, self._seat, reading, *slot_set(self._layout.family(bet)))
+        parts = slot_sets(self._layout.family(bet))
+        return sum(read_bets(self._table, self._seat, reading, *part) for part in parts)
+
+    def _makeable(self, bet: str) -> tuple[int, ...]:
+        return self._layout.makeable(self._layout.family(bet), bool(group_of(bet)))
 
     def _to_each(self, bet: str, action: Callable[..., tuple[bool, bool]], *details: int) -> bool:
         up = [slot for slot in self._layout.family(bet) if self._seat.wagers[slot].stake]
@@ -163,7 +175,7 @@ class _AnyTurn(Turn):
         raise _MightBet
 
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
-        for slot in self._layout.makeable(self._layout.family(bet)):
+        for slot in self._makeable(bet):
             spot = self._layout.book.spots[slot]
             stake = 0 if spot.flat else money.to_cents(amount, "a bet", or_nothing=True)
             if spot.minimum <= stake <= spot.maximum:
@@ -171,6 +183,8 @@ class _AnyTurn(Turn):
         return False
 
     def _read(self, reading: BetReading, bet: str) -> int:
+        if reading == BetReading.SHOOTER_WINS:
+            raise _MightBet
         return 0
 
 
@@ -185,6 +199,7 @@ class FunctionPlan(Plan):
 
     def __post_init__(self) -> None:
         self.rules, self.fired, self.refused = 1, [True], [Tally() for _ in range(REASONS)]
+        self.least_bet = min(self.layout.rules.table_min, self.layout.rules.prop_min)
 
     def call(self, table: Table, seat: Seat, ledger: Ledger | None) -> None:
         if table.point == EVER:

@@ -1,7 +1,10 @@
 """Runs a `Plan`."""
 
+import math
+
+from craps_sql import limits
 from craps_sql.game.engine.ledger import Ledger
-from craps_sql.game.engine.state import Ending, Fault, Seat, Table, Wanted
+from craps_sql.game.engine.state import Ending, Fault, Remark, Seat, Table, Wanted
 from craps_sql.game.house.book import NO_SLOT, WORD_BITS, Book, Event
 from craps_sql.game.jit.kernels import KERNELS, kernel, lowest_bit, rare_kernel
 from craps_sql.game.strategy import actions
@@ -70,7 +73,11 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
             plan.registers[step.to] = _read(table, seat, plan, step)
             restless = True
         elif op == Op.SET:
-            _remember(seat, plan, step)
+            _remember(seat, plan, step, step.to, plan.registers[step.a])
+        elif op == Op.ITEM or op == Op.SET_ITEM:
+            _use_item(seat, plan, step)
+        elif op == Op.EXTEND or op == Op.SET_LIST:
+            _copy_items(seat, plan, step)
         elif op == Op.POSSIBLE:
             seat.wanted |= Wanted.POSSIBLE
         else:
@@ -93,14 +100,17 @@ def _read(table: Table, seat: Seat, plan: Plan, step: Instruction) -> float:
 
 
 @kernel
-def _stake(book: Book, seat: Seat, plan: Plan, step: Instruction) -> int:
+def _stake(book: Book, seat: Seat, plan: Plan, step: Instruction) -> tuple[int, bool]:
+    """And whether it had to be raised to the minimum."""
     if step.bits:
-        return step.bits
+        return step.bits, step.raised
     dollars = plan.registers[step.a]
     if dollars < -CLOSE and step.op != Op.REGRESS:
         _fail(seat, plan, step, Fault.NEGATIVE_AMOUNT)
     stake = max(cents(dollars), 0)
-    return actions.fitted(book.spots[step.slot], seat, stake) if step.fit and stake else stake
+    if not (step.fit and stake):
+        return stake, False
+    return actions.fitted(book.spots[step.slot], seat, stake), stake < book.spots[step.slot].minimum
 
 
 @kernel
@@ -112,24 +122,66 @@ def _bet(
         return False, spot.flat == NO_SLOT
     if wager.stake and wager.adjusted:
         return False, False
+    raised = shrunk = False
     if step.op == Op.BET:
-        stake, shrunk = _stake(book, seat, plan, step), False
+        stake, raised = _stake(book, seat, plan, step)
         if step.share and stake == 0:
             seat.wanted |= Wanted.OUT_OF_LIMITS
     else:
-        stake, shrunk = actions.most_odds(spot, seat, wager.stake, step.fit)
+        stake, shrunk = actions.most_odds(spot, seat, wager.stake, step.fit, step.bits)
     done, again = actions.keep_at(
         book, table, seat, plan, step.rule, step.slot, stake, step.mode, ledger
     )
+    if done and raised:
+        actions.remark(spot, plan, step.rule, Remark.RAISED)
     return done, again or shrunk
 
 
 @kernel
-def _remember(seat: Seat, plan: Plan, step: Instruction) -> None:
+def _remember(seat: Seat, plan: Plan, step: Instruction, register: int, value: float) -> None:
     plan.fired[step.rule] |= seat.ending == Ending.PLAYING
-    if plan.registers[step.to] != plan.registers[step.a]:
-        plan.registers[step.to] = plan.registers[step.a]
+    if plan.registers[register] != value:
+        plan.registers[register] = value
         seat.awake |= plan.memory_wakes[step.to]
+
+
+@kernel
+def _length(plan: Plan, register: int, room: int) -> int:
+    return max(min(int(plan.registers[register]), room), 0)
+
+
+@rare_kernel
+def _use_item(seat: Seat, plan: Plan, step: Instruction) -> None:
+    first = step.a if step.op == Op.ITEM else step.to
+    given, length = plan.registers[step.b], _length(plan, first, step.bits)
+    index = math.floor(given + 0.5)
+    if not 0 <= index < length or abs(given - index) > CLOSE:
+        if seat.fault == Fault.NONE:
+            plan.fault_index, plan.fault_length = given, length
+        _fail(seat, plan, step, Fault.BAD_INDEX)
+        if step.op == Op.ITEM:
+            plan.registers[step.to] = 0.0
+    elif step.op == Op.ITEM:
+        plan.registers[step.to] = plan.registers[first + 1 + index]
+    else:
+        _remember(seat, plan, step, first + 1 + index, plan.registers[step.a])
+
+
+@rare_kernel
+def _copy_items(seat: Seat, plan: Plan, step: Instruction) -> None:
+    length = _length(plan, step.a, step.bits)
+    if step.op == Op.SET_LIST:  # the room left over is cleared, so that equal lists look alike
+        for at in range(step.slot + 1):
+            value = plan.registers[step.a + at] if at <= length else 0.0
+            _remember(seat, plan, step, step.to + at, value)
+        return
+    for at in range(_length(plan, step.b, length), _length(plan, step.b + 1, length)):
+        so_far = int(plan.registers[step.to])
+        if so_far == limits.MEMORY_LIST:
+            _fail(seat, plan, step, Fault.LIST_TOO_LONG)
+            return
+        plan.registers[step.to + 1 + so_far] = plan.registers[step.a + 1 + at]
+        plan.registers[step.to] = so_far + 1
 
 
 @rare_kernel
@@ -143,13 +195,15 @@ def _other_action(
         actions.stop_betting(book, table, seat, Ending.LEFT, ledger)
         return True, False
     if step.op == Op.PRESS or step.op == Op.REGRESS:
-        wager, stake = seat.wagers[step.slot], _stake(book, seat, plan, step)
+        wager, (stake, raised) = seat.wagers[step.slot], _stake(book, seat, plan, step)
         if wager.stake == 0 or (stake > wager.stake) != (step.op == Op.PRESS):
             return False, False
         done, again = actions.keep_at(
             book, table, seat, plan, step.rule, step.slot, stake, step.mode, ledger
         )
         wager.adjusted |= done
+        if done and raised:
+            actions.remark(book.spots[step.slot], plan, step.rule, Remark.RAISED)
         return done, again
     any_done = any_again = False
     slots = step.bits

@@ -4,9 +4,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from craps_sql.game.engine import refusals
-from craps_sql.game.engine.state import Refusal
+from craps_sql.game.engine.state import Refusal, Remark
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy.plan import REASONS, Plan
+
+REASONS_BY_NUMBER: tuple[Refusal | Remark, ...] = (*Refusal, *Remark)
+_REMARKS = {
+    Remark.RAISED: "fit_stakes raised a stake to the minimum",
+    Remark.UNEVEN: "a stake does not pay in whole dollars, and a real table keeps the change",
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,13 @@ class Refused:
     reason: str
     times: int | None
     share: float | None  # of trials
+    bets: list[str]
+
+
+@dataclass(frozen=True)
+class StakeNote:
+    rule: int | None
+    note: str
     bets: list[str]
 
 
@@ -33,15 +46,16 @@ class Count(NamedTuple):
 class Notes:
     """Rules count from 1."""
 
-    refusals: dict[tuple[int, Refusal], Count] = field(default_factory=dict)
+    refusals: dict[tuple[int, Refusal | Remark], Count] = field(default_factory=dict)
     idle: frozenset[int] = frozenset()
+    unit_was_raised: bool = False
 
     def __add__(self, other: "Notes") -> "Notes":
         both = {
             key: self.refusals.get(key, Count()).plus(other.refusals.get(key, Count()))
             for key in self.refusals | other.refusals
         }
-        return Notes(both, self.idle & other.idle)
+        return Notes(both, self.idle & other.idle, self.unit_was_raised)
 
     def refused(self, trials: int | None = None) -> list[Refused]:
         return [
@@ -53,6 +67,15 @@ class Notes:
                 sorted(count.bets),
             )
             for (rule, reason), count in sorted(self.refusals.items())
+            if isinstance(reason, Refusal)
+        ]
+
+    def stakes(self) -> list[StakeNote]:
+        unit = [StakeNote(None, "the unit was raised to the minimum", [])] * self.unit_was_raised
+        return unit + [
+            StakeNote(rule, _REMARKS[remark], sorted(count.bets))
+            for (rule, remark), count in sorted(self.refusals.items())
+            if isinstance(remark, Remark)
         ]
 
 
@@ -65,8 +88,9 @@ def notes_on(plan: Plan, layout: Layout) -> Notes:
                 bet.name for s, bet in layout.bets.items() if slots[spots[s].word] & spots[s].bit
             )
             count = Count(int(tally.times), int(tally.trials), frozenset(bets))
-            counts[at // REASONS + 1, Refusal(at % REASONS)] = count
-    return Notes(counts, frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule]))
+            counts[at // REASONS + 1, REASONS_BY_NUMBER[at % REASONS]] = count
+    idle = frozenset(rule + 1 for rule in range(plan.rules) if not plan.fired[rule])
+    return Notes(counts, idle, bool(plan.unit_was_raised))
 
 
 def forget_refusals(plan: Plan, notes: Notes) -> None:

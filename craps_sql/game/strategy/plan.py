@@ -10,17 +10,18 @@ from enum import IntEnum, auto
 from typing import Annotated
 
 from craps_sql import limits
-from craps_sql.game.engine.state import Refusal
+from craps_sql.game.engine.state import Refusal, Remark
 from craps_sql.game.house.book import WORD_BITS, WORDS, SlotSet
 from craps_sql.game.jit.records import Index
 from craps_sql.game.strategy.arithmetic import Operator
 from craps_sql.game.strategy.readings import Reading
 
-MEMORY = limits.STRATEGY_MEMORY  # the first registers; scratch space follows, then constants
+# The first registers; scratch space follows, then constants. A list is its length, then its items.
+MEMORY = limits.STRATEGY_MEMORY * (limits.MEMORY_LIST + 1)
 SCRATCH = limits.EXPRESSION_LENGTH * 2
-REGISTERS = 8192
+REGISTERS = 32768
 INSTRUCTIONS = 65535
-REASONS = len(Refusal)
+REASONS = len(Refusal) + len(Remark)
 KEEP_MODE = 255
 EVER = 1  # in place of a point, asks whether any bet could ever be made from an empty table
 
@@ -35,7 +36,11 @@ class Op(IntEnum):
     CALCULATE = auto()  # the `Operator` `what`, on registers `a` and `b`
     READ = auto()  # the `Reading` `what`
     READ_BETS = auto()  # the `BetReading` `what`, of the slots `bits` in word `slot`
+    ITEM = auto()  # of the list at `a`, at the index in `b`; the list has room for `bits`
+    EXTEND = auto()  # the list at `to`, by that at `a` from the index in `b` to that in `b + 1`
     SET = auto()
+    SET_ITEM = auto()  # of the list at `to`, at the index in `b`, to `a`
+    SET_LIST = auto()
     BET = auto()
     BET_MOST = auto()
     PRESS = auto()
@@ -44,6 +49,9 @@ class Op(IntEnum):
     CALL = auto()
     LEAVE = auto()
     POSSIBLE = auto()  # answers the question `EVER`
+
+
+SETS = Op.SET, Op.SET_ITEM, Op.SET_LIST
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +65,10 @@ class Instruction:
     mode: Index = KEEP_MODE
     rule: Index = 0  # its place in the file, from 0
     fit: bool = False
+    raised: bool = False  # the stake in `bits` was written as less than the minimum
     share: bool = False  # a stake that is plain arithmetic on money, so nothing is too small
     compared: bool = False  # a reading of money that is only compared with register `a`
-    bits: int = 0  # a set of slots, or a stake worked out beforehand
+    bits: int = 0  # a set of slots, or a stake or a cap on odds worked out beforehand
 
     def is_reading(self, *readings: Reading) -> bool:
         return self.op == Op.READ and self.what in readings
@@ -67,11 +76,15 @@ class Instruction:
     def is_operator(self, *operators: Operator) -> bool:
         return self.op == Op.CALCULATE and self.what in operators
 
+    def slots(self) -> list[int]:
+        """Those of the set `bits`, in word `slot`."""
+        return [self.slot * WORD_BITS + bit for bit in range(WORD_BITS) if self.bits >> bit & 1]
+
     def reads(self) -> tuple[int, ...]:
         """The registers whose values matter to this instruction."""
-        if self.op == Op.CALCULATE:
+        if self.op in (Op.CALCULATE, Op.ITEM, Op.SET_ITEM, Op.EXTEND):
             return self.a, self.b
-        reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.READ, Op.BET, Op.PRESS, Op.REGRESS, Op.SET)
+        reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.READ, Op.BET, Op.PRESS, Op.REGRESS, *SETS)
         return (self.a,) if self.op in reads_a else ()
 
 
@@ -92,6 +105,10 @@ class Plan:
     steady: int = 0  # pieces that a second run straight after the first could not change
     shifting: int = 0  # pieces whose code differs from point to point
     unit: int = 0  # as it is really bet, or 0 if the rules never read it
+    unit_was_raised: bool = False  # to a minimum
+    least_bet: int = 1  # the lowest minimum among the bets that it makes
+    fault_index: float = 0.0
+    fault_length: int = 0
     trial: int = 0  # how many this plan has finished
     reads_bankroll: bool = False  # or `start`: then another bankroll would mean other bets
     fault_rule: Index = 0

@@ -24,13 +24,15 @@ class Reading(IntEnum):
 
 
 class BetReading(IntEnum):
-    """Of some bets of one type."""
+    """Of some bets. These are numbered on from `Reading`, so that the chart can tell them apart."""
 
-    STAKE = auto()
+    STAKE = len(Reading) + 1
     COUNT = auto()
     WON = auto()
     LOST = auto()
     NET = auto()
+    WINS = auto()
+    SHOOTER_WINS = auto()
 
 
 WORTH = Reading.BANKROLL, Reading.PROFIT  # these change with all that the player has
@@ -39,6 +41,7 @@ BET_MONEY = BetReading.STAKE, BetReading.NET
 # What the last roll does not tell. The chart keeps these in its positions.
 CLOCKS = Reading.ROLLS, Reading.ROUNDS, Reading.SHOOTERS
 COUNTS = (*CLOCKS, Reading.SHOOTER_ROLLS, Reading.SHOOTER_POINTS, Reading.HITS)
+BET_COUNTS = BetReading.WINS, BetReading.SHOOTER_WINS
 
 
 @kernel
@@ -67,10 +70,23 @@ def read(table: Table, seat: Seat, reading: int, total: int) -> int:
 
 
 @kernel
-def set_count(table: Table, reading: int, total: int, count: int) -> None:
-    """Makes one of the `COUNTS` read as `count`."""
-    if reading == Reading.HITS:
-        table.hits[total] = count
+def read_count(table: Table, seat: Seat, reading: int, of: int) -> int:
+    """One of the `COUNTS`, of a total if it takes one, or of the `BET_COUNTS`, of one slot."""
+    if reading in BET_COUNTS:
+        return read_bets(table, seat, reading, of // WORD_BITS, 1 << of % WORD_BITS)
+    return read(table, seat, reading, of)
+
+
+@kernel
+def set_count(table: Table, seat: Seat, reading: int, of: int, count: int) -> None:
+    """Makes `read_count` give `count`."""
+    if reading == BetReading.WINS:
+        seat.wagers[of].wins = count
+    elif reading == BetReading.SHOOTER_WINS:
+        seat.wagers[of].shooter_wins = count
+        seat.hand_winners[of // WORD_BITS] |= 1 << of % WORD_BITS
+    elif reading == Reading.HITS:
+        table.hits[of] = count
     elif reading == Reading.SHOOTER_ROLLS:
         table.hand_start = table.rolls - count
     elif reading == Reading.SHOOTER_POINTS:
@@ -90,10 +106,16 @@ def read_bets(table: Table, seat: Seat, reading: int, word: int, bits: int) -> i
     fresh = bits * (seat.settled_at == table.rolls)
     if reading == BetReading.WON or reading == BetReading.LOST:
         return int((seat.won[word] if reading == BetReading.WON else seat.lost[word]) & fresh != 0)
-    total, is_stake = 0, reading == BetReading.STAKE
-    slots = bits & seat.up[word] if is_stake else fresh & (seat.won[word] | seat.lost[word])
+    if reading == BetReading.NET:
+        slots = fresh & (seat.won[word] | seat.lost[word])
+    else:
+        slots = bits & (seat.hand_winners if reading == BetReading.SHOOTER_WINS else seat.up)[word]
+    total = 0
     while slots:
         wager = seat.wagers[word * WORD_BITS + lowest_bit(slots)]
-        total += wager.stake if is_stake else wager.net
+        if reading in BET_COUNTS:
+            total += wager.wins if reading == BetReading.WINS else wager.shooter_wins
+        else:
+            total += wager.stake if reading == BetReading.STAKE else wager.net
         slots &= slots - 1
     return total

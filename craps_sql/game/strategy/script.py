@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from craps_sql.game.strategy.syntax import words_in
+
+Parameter = float | tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -18,13 +21,14 @@ class StrategyText:
 @dataclass(frozen=True)
 class Rule:
     when: str
-    numbers: tuple[int, ...] | None  # the values of n; empty for every point number
+    numbers: tuple[int, ...] | str | None  # the values of n, or "points", or a list parameter
     action: str  # empty when the rule only sets memory
     bets: tuple[str, ...]
     size_key: str
     size: str
     working: bool | None
-    sets: Mapping[str, str]
+    sets: Mapping[str, str]  # by a name in memory, perhaps with an index
+    up_to: str  # a cap on the most odds, as a multiple of the flat bet
 
     @property
     def takes_most_odds(self) -> bool:
@@ -33,15 +37,17 @@ class Rule:
     @property
     def expressions(self) -> list[str]:
         sizes = [self.size] if self.size_key and not self.takes_most_odds else []
-        return [self.when, *self.sets.values(), *sizes]
+        return [self.when, *self.sets, *self.sets.values(), *sizes, *filter(None, [self.up_to])]
 
 
 @dataclass(frozen=True)
 class Strategy:
     source: StrategyText
+    title: str  # for tables and pictures
     description: str
     main_bet: str | None
     fit_stakes: bool
+    parameters: Mapping[str, Parameter] = field(hash=False)  # the values in use
     memory: Mapping[str, str] = field(hash=False)
     rules: list[Rule] = field(hash=False)
 
@@ -49,6 +55,21 @@ class Strategy:
     def name(self) -> str:
         return self.source.name
 
+    @property
+    def expressions(self) -> list[str]:
+        return [*self.memory.values(), *(text for rule in self.rules for text in rule.expressions)]
+
     def reads(self, *words: str) -> bool:
-        texts = [*self.memory.values(), *(text for rule in self.rules for text in rule.expressions)]
-        return any(words_in(text).intersection(words) for text in texts)
+        return any(words_in(text).intersection(words) for text in self.expressions)
+
+
+def plain_parameters(strategy: object) -> dict[str, Any]:
+    """The values in use, as JSON has them: whole numbers are whole."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [*map(plain, value)]
+        return int(value) if value == int(value) else value
+
+    values = strategy.parameters if isinstance(strategy, Strategy) else {}
+    return {name: plain(value) for name, value in values.items()}

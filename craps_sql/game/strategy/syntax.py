@@ -55,3 +55,19 @@ def check_condition(text: str) -> None:
                     f"{quoted(ast.unparse(operand))} beside and/or is not a test;"
                     " for one of several numbers, write roll in [6, 8]"
                 )
+
+
+def indexed_in(text: str) -> set[str]:
+    """The names that are given an index."""
+    nodes = (node.value for node in ast.walk(parse(text)) if isinstance(node, ast.Subscript))
+    return {node.id for node in nodes if isinstance(node, ast.Name)}
+
+
+def target_of(text: str) -> tuple[str, ast.expr | None]:
+    """The name in memory that a `set` changes, and the index if there is one."""
+    match parse(text):
+        case ast.Name(name):
+            return name, None
+        case ast.Subscript(ast.Name(name), index) if not isinstance(index, ast.Slice):
+            return name, index
+    raise StrategyError(f'set: {quoted(text)} is no name in memory, nor one such as "presses[n]"')

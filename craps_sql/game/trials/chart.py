@@ -17,7 +17,7 @@ from craps_sql.game.engine.state import NEVER
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, Operator
 from craps_sql.game.strategy.plan import MEMORY, SCRATCH, Instruction, Op, Plan
-from craps_sql.game.strategy.readings import COUNTS, Reading
+from craps_sql.game.strategy.readings import BET_COUNTS, COUNTS, Reading
 
 NOWHERE = 0  # off the chart
 _MOST_WORDS = 2**26  # half a gigabyte of keys
@@ -34,7 +34,7 @@ MOVE = np.dtype(
         ("ticks", "u2"),  # toward the limit
     ]
 )
-_COUNT = np.dtype([("reading", "i8"), ("total", "i8"), ("cap", "i8")])
+_COUNT = np.dtype([("reading", "i8"), ("of", "i8"), ("cap", "i8")])
 
 
 class Chart(NamedTuple):
@@ -57,7 +57,7 @@ def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Ch
     faces = any(layout.bets[slot].kind.needs_faces for slot in made)
     seen = [10 * min(pair) + max(pair) if faces else sum(pair) for pair in FACES]
     distinct, kind_of_roll = np.unique(seen, return_inverse=True)
-    counts = np.array([(*count, cap) for count, cap in _counts_read(plan).items()], _COUNT)
+    counts = np.array([(*count, cap) for count, cap in _counts_read(plan, slots).items()], _COUNT)
     width = 1 + len(counts) + plan.memories + len(slots)
     keys = np.zeros((min(positions, _MOST_WORDS // width) + 1, width), np.int64)
     moves = tables * len(keys) * len(distinct)
@@ -75,17 +75,20 @@ def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Ch
     )
 
 
-def _counts_read(plan: Plan) -> dict[tuple[int, int], int]:
+def _counts_read(plan: Plan, slots: list[int]) -> dict[tuple[int, int], int]:
     """Each count that the strategy reads, and the value past which it can tell no difference."""
     caps: dict[tuple[int, int], int] = {}
     for at, reading in enumerate(plan.code):
-        if reading.is_reading(*COUNTS):
+        of_bets = reading.op == Op.READ_BETS and reading.what in BET_COUNTS
+        if of_bets or reading.is_reading(*COUNTS):
             piece = takewhile(lambda each: each.op != Op.END, islice(plan.code, at + 1, None))
             users = [each for each in piece if reading.to in each.reads()]
             cap = max((_cap(plan, reading.to, user) for user in users), default=0)
             totals = [0] if reading.what != Reading.HITS else range(2, 13)
             if reading.what == Reading.HITS and reading.a >= MEMORY + SCRATCH:
                 totals = [total for total in totals if total == int(plan.registers[reading.a])]
+            if of_bets:  # a sum is past its cap if any part of it is
+                totals = [slot for slot in slots if slot in reading.slots()]
             for total in totals:
                 caps[reading.what, total] = max(cap, caps.get((reading.what, total), 0))
     return caps

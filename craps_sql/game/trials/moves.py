@@ -21,7 +21,7 @@ def measure_step(
     rounds, shooters, left = table.rounds, table.shooters, ticks_left(table, seat.stops)
     seat.lowest_cash, seat.poorer, seat.richer, seat.unusual = seat.cash, NEVER, NEVER, False
     step(book, table, seat, plan, roll)
-    least, most = quiet_worths(book, seat.stops)
+    least, most = quiet_worths(plan, seat.stops)
     poorer = min(seat.poorer, seat.lowest_cash, seat.worth - least)
     richer = min(seat.richer, most - seat.worth)
     net, wagered, needs = seat.worth - worth, seat.wagered - wagered, worth - seat.lowest_cash

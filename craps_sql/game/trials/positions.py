@@ -7,7 +7,7 @@ from craps_sql.game.engine.state import Seat, Table
 from craps_sql.game.house.book import WORDS, Book
 from craps_sql.game.jit.kernels import kernel
 from craps_sql.game.strategy.plan import Plan
-from craps_sql.game.strategy.readings import CLOCKS, read, set_count
+from craps_sql.game.strategy.readings import CLOCKS, read_count, set_count
 from craps_sql.game.trials.chart import NOWHERE, Chart
 
 
@@ -17,7 +17,7 @@ def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
     keys, at = chart.keys, 1
     keys[0, 0] = table.point | seat.ending << 4 | seat.done << 8
     for count in chart.counts:
-        keys[0, at] = min(read(table, seat, count["reading"], count["total"]), count["cap"])
+        keys[0, at] = min(read_count(table, seat, count["reading"], count["of"]), count["cap"])
         at += 1
     for memory in range(plan.memories):
         chart.memory_keys[0, at] = 0.0 if seat.done else plan.registers[memory]
@@ -67,12 +67,12 @@ def _add(chart: Chart, place: int) -> int:
 
 
 @kernel
-def set_clock(chart: Chart, position: int, table: Table) -> None:
+def set_clock(chart: Chart, position: int, table: Table, seat: Seat) -> None:
     """Sets the counts of rolls, rounds and shooters to ones that would give this position."""
     table.rolls = table.rounds = table.shooters = 0
     for at, count in enumerate(chart.counts):
         if count["reading"] in CLOCKS:
-            set_count(table, count["reading"], 0, chart.keys[position, 1 + at])
+            set_count(table, seat, count["reading"], 0, chart.keys[position, 1 + at])
 
 
 @kernel
@@ -85,7 +85,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
     table.hand_start = table.rolls
     for count in chart.counts:
         if count["reading"] not in CLOCKS:
-            set_count(table, count["reading"], count["total"], keys[position, at])
+            set_count(table, seat, count["reading"], count["of"], keys[position, at])
         at += 1
     for memory in range(plan.memories):
         plan.registers[memory] = chart.memory_keys[position, at]

@@ -11,7 +11,7 @@ from craps_sql.game.engine.state import Clock, Stops
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.money import show
 from craps_sql.game.house.rules import Rules
-from craps_sql.game.play.players import CheckedEntrant, sit_down
+from craps_sql.game.play.players import CheckedEntrant, sit_down, titles_of
 from craps_sql.game.play.stop_rules import stops_for
 from craps_sql.game.strategy.function import StrategyFunction
 from craps_sql.game.strategy.script import Strategy
@@ -68,8 +68,8 @@ class Question:
             return ""
         usual = mode(filter(None, self.units))
         others = {
-            f"{show(unit)} for {entrant.strategy_name}": None
-            for entrant, unit in zip(self.entrants, self.units, strict=True)
+            f"{show(unit)} for {title}": None
+            for title, unit in zip(titles_of(self.entrants), self.units, strict=True)
             if unit not in (0, usual)
         }
         article = "an" if re.match(r"\$(8|1[18]\b)", show(usual)) else "a"

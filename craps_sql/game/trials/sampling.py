@@ -4,7 +4,7 @@ from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine import dealer
 from craps_sql.game.engine.ledger import Records, integers
 from craps_sql.game.engine.state import Ending, Fault, Seat, Table
-from craps_sql.game.house.book import Book, Event
+from craps_sql.game.house.book import WORDS, Book, Event
 from craps_sql.game.jit.kernels import kernel
 from craps_sql.game.play.turns import step, take_turn
 from craps_sql.game.strategy.plan import Plan
@@ -88,6 +88,8 @@ def start_over(table: Table, seat: Seat, plan: Plan) -> None:
     seat.awake = seat.settled_at = -1
     seat.ran_short = seat.done = False
     seat.ending = Ending.PLAYING
+    for word in range(WORDS):
+        seat.hand_winners[word] = 0
     plan.trial += 1
     for memory in range(plan.memories):
         plan.registers[memory] = plan.first_memory[memory]

@@ -215,7 +215,7 @@ def _lay_out(
 ) -> None:
     """Puts the engine in a state, with the limit one tick away if this is the `last`."""
     seat.worth, seat.wagered = worth, min(seat.wagered, 1)  # it still tells if any bet was decided
-    set_clock(chart, position, table)
+    set_clock(chart, position, table, seat)
     restore(book, chart, position, table, seat, plan)
     seat.stops.limit = ticks(table, seat.stops.clock) + 1 if last else NEVER  # type: ignore[misc]
 

@@ -50,7 +50,7 @@ def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> Non
     title = f"{result.terms}\n{result.rules} rules, {how}"
     if result.caveat:
         title += f"\n{result.caveat}"
-    draw_comparison(check_target(file), title, [(s.name, s.outcomes) for s in result.strategies])
+    draw_comparison(check_target(file), title, [(s.title, s.outcomes) for s in result.strategies])
 
 
 def draw_comparison(path: Path, title: str, strategies: Compared) -> None:

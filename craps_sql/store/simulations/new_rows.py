@@ -174,6 +174,7 @@ def _save_bets(
         "working": Coded(new["mode"], encoding.WORKING),
         "called_off": Coded(new["mode"], encoding.CALLED_OFF),
         "previous_bet_id": null_unless(new["previous"] != NO_ROW, loaded.bet_ids[new["previous"]]),
+        "rule_no": null_unless(new["rule"], new["rule"]),
         **_fates(loaded, new),
     }
     dialect_of(connection).copy_in(connection, "bets", columns, len(new))
@@ -207,7 +208,9 @@ def _save_players(db: Session, loaded: LoadedTable) -> None:
     for number, seat in enumerate(loaded.seats):
         row: dict[str, Any] = {"id": loaded.player_ids[number], "bankroll_cents": int(seat.cash)}
         if len(loaded.plans):
-            state = encoding.dump_strategy_state(loaded.layout, seat, loaded.plans[number])
+            state = encoding.dump_strategy_state(
+                loaded.layout, loaded.table, seat, loaded.plans[number]
+            )
             rows.append(row | {"ending": encoding.ENDINGS[seat.ending], "strategy_state": state})
         elif seat.cash != loaded.stored_cash[number]:
             rows.append(row)

@@ -34,6 +34,7 @@ _RANGES = {
     **dict.fromkeys(("die1", "die2"), (1, 6)),
     **dict.fromkeys(("point", "called_total"), (2, 12)),
     "bet_number": (2, 66),
+    "rule_no": (1, limits.STRATEGY_RULES),
     "progress": (0, 2**13),
 }
 _ANY_NUMBER = (-(2**63) + 1, 2**63 - 1)

@@ -33,6 +33,7 @@ class StoredRules(Struct, forbid_unknown_fields=True):
     odds: dict[int, Ratio]
     working: dict[str, bool]
     pays: dict[str, dict[int, Ratio]]
+    prop_min: Stake | None = None  # before there was one, props had the table's minimum
 
 
 class TableState(Struct, forbid_unknown_fields=True):
@@ -59,6 +60,9 @@ class StopRules(Struct, forbid_unknown_fields=True, omit_defaults=True):
     open_ended: bool = False  # no limit was asked for, so the one on rolls is only a cap
 
 
+Parameters = dict[str, float | list[float]]
+
+
 class StrategyState(Struct, forbid_unknown_fields=True):
     memory: list[Annotated[float, Meta(ge=-10 * LARGEST, le=10 * LARGEST)]]
     decided_at: Annotated[int, Meta(ge=-1, le=MOST_ROLLS)]
@@ -66,6 +70,7 @@ class StrategyState(Struct, forbid_unknown_fields=True):
     adjusted: list[tuple[str, int]]
     refused: list[Annotated[list[Any], Meta(min_length=3)]]  # rule, reason, times, then bets
     idle: list[int]
+    wins: list[tuple[str, int, Count, Count]] = []  # since it went up, and for this shooter
 
 
 def read(row: Base, column: str, shape: type[T]) -> T:

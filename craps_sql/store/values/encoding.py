@@ -11,22 +11,23 @@ import msgspec
 from msgspec.structs import asdict
 
 from craps_sql.errors import StrategyError, located, quoted
+from craps_sql.files.parameters import with_settings
 from craps_sql.files.strategy_file import parse_strategy
-from craps_sql.game.engine.refusals import IN_BRIEF
 from craps_sql.game.engine.state import NEVER, Clock, Ending, Seat, Stops, Table
 from craps_sql.game.house.book import Event, Mode, Result
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.play.players import CheckedEntrant
-from craps_sql.game.strategy.notes import notes_on
+from craps_sql.game.strategy.notes import REASONS_BY_NUMBER, notes_on
 from craps_sql.game.strategy.plan import REASONS, Plan
-from craps_sql.game.strategy.script import Strategy, StrategyText
+from craps_sql.game.strategy.readings import BET_COUNTS, read_count, set_count
+from craps_sql.game.strategy.script import Strategy, StrategyText, plain_parameters
 from craps_sql.models import ENDINGS as ENDINGS
 from craps_sql.models import RESULTS as RESULTS
 from craps_sql.models import ComparedStrategy, Comparison, Player, Simulation
 from craps_sql.store.values import documents
 from craps_sql.store.values.damage import MOST_ROLLS, damaged, place_of
 
-_REASONS = {reason.name.lower(): reason for reason in IN_BRIEF}
+_REASONS = {reason.name.lower(): reason for reason in REASONS_BY_NUMBER if reason}
 MODES = range(4)
 WORKING = tuple(not mode & Mode.OFF_ON_COME_OUT for mode in MODES)
 CALLED_OFF = tuple(bool(mode & Mode.CALLED_OFF) for mode in MODES)
@@ -82,10 +83,12 @@ def load_stops(row: Player | Comparison) -> Stops:
 
 def strategy_columns(entrant: CheckedEntrant) -> dict[str, str | None]:
     stored = entrant.strategy.source if isinstance(entrant.strategy, Strategy) else None
+    values = plain_parameters(entrant.strategy)
     return {
         "strategy_name": entrant.strategy_name if entrant.strategy else None,
         "strategy_text": stored.text if stored else None,
         "strategy_bet": stored.main_bet if stored else None,
+        "strategy_parameters": json.dumps(values) if values else None,
     }
 
 
@@ -96,13 +99,21 @@ def stored_strategy(row: Player | ComparedStrategy) -> Strategy:
             f" {row.strategy_name} was a Python function, which is not stored"
         )
     with located(f"{place_of(row)}: strategy_text"):
-        return parse_strategy(StrategyText(row.strategy_name, row.strategy_text, row.strategy_bet))
+        strategy = parse_strategy(
+            StrategyText(row.strategy_name, row.strategy_text, row.strategy_bet)
+        )
+    if row.strategy_parameters is None:
+        return strategy
+    values = documents.read(row, "strategy_parameters", documents.Parameters)
+    with located(f"{place_of(row)}: strategy_parameters"):
+        return with_settings([strategy], values)[0]
 
 
-def dump_strategy_state(layout: Layout, seat: Seat, plan: Plan) -> str:
+def dump_strategy_state(layout: Layout, table: Table, seat: Seat, plan: Plan) -> str:
     """What a strategy knows that the rows of bets and rolls do not say."""
-    decided, adjusted, wagers = [], [], seat.wagers
-    up, won, lost = ([int(word) for word in bits] for bits in (seat.up, seat.won, seat.lost))
+    decided, adjusted, wins, wagers = [], [], [], seat.wagers
+    sets = seat.up, seat.won, seat.lost, seat.hand_winners
+    up, won, lost, winners = ([int(word) for word in bits] for bits in sets)
     for slot, bet in layout.bets.items():
         word, bit = layout.book.spots[slot].word, layout.book.spots[slot].bit
         if (won[word] | lost[word]) & bit:
@@ -110,6 +121,9 @@ def dump_strategy_state(layout: Layout, seat: Seat, plan: Plan) -> str:
             decided.append([bet.kind.name, bet.number, result, int(wagers[slot].net)])
         if up[word] & bit and wagers[slot].adjusted:
             adjusted.append([bet.kind.name, bet.number])
+        if (up[word] | winners[word]) & bit:
+            counts = [int(read_count(table, seat, each, slot)) for each in BET_COUNTS]
+            wins += [[bet.kind.name, bet.number, *counts]] * any(counts)
     notes = notes_on(plan, layout)
     refused = [
         [rule, why.name.lower(), count.times, *sorted(count.bets)]
@@ -123,11 +137,14 @@ def dump_strategy_state(layout: Layout, seat: Seat, plan: Plan) -> str:
             "adjusted": adjusted,
             "refused": refused,
             "idle": sorted(notes.idle),
+            "wins": wins,
         }
     )
 
 
-def load_strategy_state(player: Player, layout: Layout, seat: Seat, plan: Plan) -> None:
+def load_strategy_state(
+    player: Player, layout: Layout, table: Table, seat: Seat, plan: Plan
+) -> None:
     def require(holds: object, otherwise: str) -> None:
         if not holds:
             raise damaged(player, f"strategy_state {otherwise}")
@@ -146,6 +163,9 @@ def load_strategy_state(player: Player, layout: Layout, seat: Seat, plan: Plan) 
         (seat.won if result == RESULTS[Result.WIN] else seat.lost)[spot.word] |= spot.bit
     for kind, number in state.adjusted:
         seat.wagers[slot_of(kind, number)].adjusted = True
+    for kind, number, *counts in state.wins:
+        for reading, count in zip(BET_COUNTS, counts, strict=True):
+            set_count(table, seat, reading, slot_of(kind, number), count)
     spots = {bet.name: layout.book.spots[slot] for slot, bet in layout.bets.items()}
     for rule, why, times, *bets in state.refused:
         require(

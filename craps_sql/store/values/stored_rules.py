@@ -38,6 +38,7 @@ def _rules(stored: documents.StoredRules) -> Rules:
     pays = {kind: by_number(table) for kind, table in stored.pays.items()}
     settings = asdict(stored)
     settings.update(vig_rate=Fraction(stored.vig_rate), odds=by_number(stored.odds), pays=pays)
+    settings.update(prop_min=stored.prop_min or stored.table_min)
     rules = Rules(**settings)
     if fault := next(_faults(rules), None):
         raise InvalidInput(fault)
@@ -49,8 +50,8 @@ def _faults(rules: Rules) -> Iterator[str]:
     base = load_rules("casino" if rules.points == BOX_NUMBERS else "crapless")
     if rules.points != base.points:
         yield "its points are neither those of craps nor those of crapless craps"
-    if rules.table_min > rules.table_max:
-        yield "its table_min is above its table_max"
+    if max(rules.table_min, rules.prop_min) > rules.table_max:
+        yield "its table_min or prop_min is above its table_max"
     if rules.vig_rate > 1:
         yield "its vig_rate is over 1"
     if set(rules.odds) != set(rules.points) or not all(

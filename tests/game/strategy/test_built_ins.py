@@ -1,5 +1,8 @@
 """Each built-in strategy on scripted dice, with $1,000 and a $10 unit unless given."""
 
+import random
+
+import crapssim.strategy.examples
 import pytest
 from helpers import faces, query
 
@@ -23,8 +26,19 @@ SYSTEMS = {
     # $24 on the 6, then $10 on the 5; the second 6 finds nothing up.
     "hammerlock": ([4, 6, 5, 6, 7], 28 + 14 + (-10 + 10 + 30)),
     "press-and-regress": ([4, 6, 6, 8, 7, 4, 8, 7], 14 + 28 + 14 - (12 + 24) + 14 - (12 + 24)),
+    "across": ([4, 5, 6, 7], 14 + 14 - 64),
+    "collect-and-press": ([4, 5, 5, 5, 7], 14 + 14 + 28 - (64 + 20)),
+    "power-press": ([4, 6, 6, 6, 7], 14 + 35 + 77 - (66 + 12)),  # $12, $30, $66
+    # The 11 is no first count, and the fourth 3 is no fifth.
+    "five-count": ([11, 4, 3, 3, 3, 3, 5, 6, 4, 8, 7], -(10 + 50) - (10 + 30) - (10 + 50)),
+    "come-ladder": ([4, 5, 6, 9, 8, 5, 7], 10 + 30 - (20 + 30)),
+    # The second shooter leaves $14 of the $24: enough for the 8 alone.
+    "risk-12": ([4, 6, 4, 5, 7, 12, 6, 8, 7], (10 + 14 + 10 - 10 - 34) + (10 - 10 + 14 - 22)),
+    "squeeze-play": ([4, 5, 6, 8, 9, 4, 5, 7], 21 + 21 + 28 + 14 + 18 - 64),
 }
 PROGRESSIONS = {
+    "labouchere": ([L, W, L, W, W, W], [50, 60, 60, 80, 70, 50]),
+    "dice-doctor": ([3, 3, 3, 7, 3], [10, 20, 15, 30, 10]),
     "martingale": ([L, L, L, W, W], [10, 20, 40, 80, 10]),
     "paroli": ([W, W, W, W, L, W], [10, 20, 40, 10, 20, 10]),
     "fibonacci": (
@@ -37,9 +51,9 @@ PROGRESSIONS = {
 }
 
 
-def play(db, strategy, totals, unit=10, bankroll=1000, rules="casino"):
+def play(db, strategy, totals, unit=10, bankroll=1000, rules="casino", **settings):
     result = run_simulation(
-        db, [("Ann", bankroll, strategy, unit)], rules=rules, dice=faces(*totals)
+        db, [("Ann", bankroll, strategy, unit)], rules=rules, dice=faces(*totals), set=settings
     )
     assert verify(db)
     return result.players[0]
@@ -131,3 +145,50 @@ def test_a_printed_built_in_is_an_ordinary_file(command, tmp_path):
     (tmp_path / "mine.toml").write_text(command("strategies", "iron-cross").out)
     result = command("compare", "iron-cross", "mine.toml", "--trials", 5, "--json").json()
     assert result["differences"][0]["ci"] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "totals", "expected"),
+    [
+        ("martingale", {"max_units": 3}, [L] * 4, [10, 20, 30, 30]),
+        ("dalembert", {"max_units": 2}, [L, L, L, W, W], [10, 20, 20, 20, 10]),
+        ("fibonacci", {"max_units": 4}, [L] * 6, [10, 10, 20, 30, 40, 40]),
+        ("oscars-grind", {"max_units": 1}, [L, L, L, W, W], [10] * 5),
+        ("paroli", {"streak": 2}, [W] * 3, [10, 20, 10]),
+        ("1-3-2-6", {"ladder": "1,5"}, [W] * 3, [10, 50, 10]),
+        ("labouchere", {"first_line": [1, 1], "longest": 4}, [L] * 3, [20, 30, 20]),
+        ("pass-odds", {"odds_multiple": 2}, [6, 7], [10, 20]),
+        ("pass-odds", {"odds_multiple": 4}, [4, 7], [10, 30]),  # the table allows three times
+        ("pass-odds", {"odds_multiple": 0}, [4, 7], [10]),
+        ("three-point-molly", {"come_bets": 0, "odds_multiple": 1}, [4, 5, 7], [10, 10]),
+        ("across", {"numbers": [5, 6], "down_after": 1}, [4, 5, 6, 7], [10]),
+    ],
+)
+def test_a_parameter_changes_the_stakes(memory, name, settings, totals, expected):
+    play(memory, name, totals, **settings)
+    assert stakes(memory) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "theirs"),
+    [
+        ("risk-12", 5, "Risk12"),
+        ("squeeze-play", 10, "SqueezePlay"),
+        ("dice-doctor", 10, "DiceDoctor"),
+    ],
+)
+def test_crapssim_has_the_same_money_after_every_round(memory, name, unit, theirs):
+    generator = random.Random(name)
+    dice = [(generator.randint(1, 6), generator.randint(1, 6)) for _ in range(1500)]
+    table, worths = crapssim.Table(), []
+    player = table.add_player(100_000, getattr(crapssim.strategy.examples, theirs)())
+    for throw in dice:
+        table.fixed_run([throw])
+        if table.point.status == "Off":
+            worths.append((round(100 * player.total_player_cash),))
+    play(memory, name, dice, unit, 100_000)
+    ours = query(
+        memory, "SELECT bankroll_cents + on_table_cents FROM bankroll_history ORDER BY round_no"
+    )
+    assert len(worths) > 400
+    assert ours[: len(worths)] == worths

@@ -117,7 +117,12 @@ class Sample:
         return Sample(self.db, self.case, self.seed, trials, pace)
 
     def story(self):
-        return self.rows, self.summary.refused, self.summary.rules_never_fired
+        return (
+            self.rows,
+            self.summary.refused,
+            self.summary.rules_never_fired,
+            self.summary.stake_notes,
+        )
 
 
 def check_endings(sample):
@@ -174,7 +179,7 @@ def check_runs(sample, trial):
 
     def run(rounds, pace):
         return run_simulation(
-            db, [entrant], dice_from=trial.simulation_id, rounds=rounds, pace=pace
+            db, [entrant], dice_from=trial.simulation_id, rounds=rounds, set=terms["set"], pace=pace
         )
 
     def story(result):

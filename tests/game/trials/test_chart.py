@@ -32,9 +32,10 @@ USES_OF_MONEY = {
     "stop_rules.stop_if_due": ("worth", "it has no say within quiet_worths"),
     "stop_rules._walk_away_money": ("worth", "it is under the goal within quiet_worths"),
     "stop_rules.end_if_over": ("start worth", "ruin is unusual; the goal is not a quiet worth"),
-    "stop_rules._cannot_go_on": ("cash", "less than the table minimum is not a quiet worth"),
+    "stop_rules._cannot_go_on": ("cash", "less than the least bet is not a quiet worth"),
     "stop_rules.is_finished": ("cash worth", "their difference is in the position"),
     "turns.take_turn": ("cash worth", "it uses only their difference, and quiet_worths"),
+    "turns._find_shooter": ("cash worth", "a player alone always has the dice"),
     "actions.most_odds": ("cash", "odds that have to shrink are unusual"),
     "actions._not_a_new_stake": ("cash", "it narrows poorer"),
     "readings.read": ("cash start worth", "the machine narrows the range for a reading in WORTH"),
@@ -70,7 +71,7 @@ SIX = LAYOUT.slots["place", 6]
 TOTALS = 4, 7, 7, 4, 6  # a second shooter has a point on; the 6 has just won and the field lost
 COUNTER = rules(
     'bet = "place 6"\namount = 12\nworking = true',
-    'bet = "field"',
+    """bet = 'field'\nwhen = "wins('place 6') + shooter_wins('place 6') < 999" """,
     'when = "rolls + rounds + shooters + shooter_rolls + shooter_points + hits(12) > 999"\n'
     'bet = "pass line"',
 )
@@ -123,7 +124,8 @@ def game_in_progress():
 NOT_CLEARED = {
     "the same in every trial": "Table.shooter Seat.number Seat.start Seat.stops Wager.wakes",
     "a finished trial has no bets up": "Seat.up Wager.stake Wager.vig",
-    "set when a bet is made": "Wager.state Wager.mode Wager.adjusted Wager.row",
+    "set when a bet is made": "Wager.state Wager.mode Wager.adjusted Wager.row Wager.wins",
+    "read only for Seat.hand_winners": "Wager.shooter_wins",
     "read only on the roll settled_at": "Seat.won Seat.lost Wager.net",
     "set afresh for each step": "Seat.wanted Seat.poorer Seat.richer Seat.unusual",
     "no trial follows a fault": "Seat.fault",
@@ -140,6 +142,7 @@ def test_starting_over_clears_every_field():
 
 REBUILT = {
     "follows from the stakes": "Seat.cash Seat.up Wager.vig",
+    "follows from the counts of wins": "Seat.hand_winners",
     "every rule is woken, and the last roll is past": "Seat.awake Seat.settled_at",
 }
 NOT_IN_A_POSITION = {
@@ -161,7 +164,7 @@ def test_a_position_holds_every_field(monkeypatch):
 
     def carried(source, destination):
         position = positions.locate(chart, *source)
-        positions.set_clock(chart, position, destination[0])
+        positions.set_clock(chart, position, *destination[:2])
         positions.restore(LAYOUT.book, chart, position, *destination)
         return values(*destination[:2])
 
@@ -187,7 +190,7 @@ def test_a_position_holds_every_field(monkeypatch):
 FROM_PLAY = {
     "the rounds and rolls": "Table.point Table.rolls Table.rounds Table.round_start",
     "the player's row": "Seat.number Seat.start Seat.stops Seat.cash Seat.worth Seat.done",
-    "the bets": "Seat.up Seat.won Seat.lost Wager.stake Wager.vig Wager.state Wager.mode",
+    "the bets": "Seat.up Seat.won Seat.lost Seat.hand_winners Wager.stake Wager.vig Wager.state Wager.mode",
 }
 NOT_STORED = {
     "only trials report it": "Seat.peak Seat.lowest_cash Seat.drawdown Seat.wagered Seat.ran_short",

@@ -1,15 +1,15 @@
 """Compiles a condition or an amount. Only what is listed here is allowed."""
 
 import ast
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 from craps_sql.errors import StrategyError, quoted, suggestion
 from craps_sql.game.engine.state import Fault
-from craps_sql.game.house.book import Event, slot_set
+from craps_sql.game.house.book import Event, slot_sets
 from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, LARGEST, Operator, calculate
 from craps_sql.game.strategy.plan import MEMORY, REGISTERS, SCRATCH, Instruction, Op
 from craps_sql.game.strategy.readings import WORTH, BetReading, Reading
@@ -20,9 +20,10 @@ _READINGS = {
 }
 _EVENTS = {event.name.lower(): event for event in Event if event != Event.NOTHING}
 _ON_BETS = {each.name.lower(): each for each in BetReading}
-_FUNCTIONS = (*_ON_BETS, "hits", "min", "max", "abs", "floor", "ceil")
+_FUNCTIONS = (*_ON_BETS, "hits", "min", "max", "abs", "floor", "ceil", "len")
 _FIXED = ("point", "point_on", "come_out", "unit", "start", "table_min", "table_max")
-WORDS = (*_FIXED, *_READINGS, *_EVENTS, "new_shooter", *_FUNCTIONS, "n", "true", "false")
+RESERVED = (*_FIXED, *_READINGS, *_EVENTS, "new_shooter", "n", "true", "false")
+WORDS = (*RESERVED, "prop_min", *_FUNCTIONS)  # memory may take the names that are not reserved
 
 _ARITHMETIC = {
     **{
@@ -53,15 +54,40 @@ class Value(NamedTuple):
     known: float | None = None
 
 
+class Cell(NamedTuple):
+    """Where one name in memory is kept. A list has `room` for so many items."""
+
+    register: int
+    room: int = 0
+    by_number: bool = False  # it was given as one number, and has that for each total
+
+
+class Constants:
+    def __init__(self) -> None:
+        self.values: list[float] = []
+        self._registers: dict[tuple[float, ...], int] = {}
+
+    def register(self, *numbers: float) -> int:
+        """The first of some registers in a row that hold these."""
+        if numbers not in self._registers:
+            if not all(abs(number) <= LARGEST for number in numbers):
+                raise StrategyError(f"a number is over the limit of {LARGEST:,.0f}")
+            self._registers[numbers] = MEMORY + SCRATCH + len(self.values)
+            self.values += map(float, numbers)
+            if MEMORY + SCRATCH + len(self.values) > REGISTERS:
+                raise StrategyError("the strategy has too many different numbers")
+        return self._registers[numbers]
+
+
 @dataclass
 class Scope:
     """Compiles the expressions of one rule, for one position of the puck."""
 
     rule: int
     fixed: Mapping[str, float]
-    memory: Sequence[str]
-    slots: Callable[[str], Sequence[int]]  # those that a bet's name covers
-    constants: dict[float, int]  # and their registers; shared by the whole strategy
+    memory: Mapping[str, Cell]
+    slots: Callable[[str, bool], Sequence[int]]  # that a name covers, which may have to stay up
+    constants: Constants  # shared by the whole strategy
     empty_table: bool = False  # no bet is up, and none has just been decided
     free: int = MEMORY  # the next scratch register
 
@@ -73,18 +99,13 @@ class Scope:
         return [self._value(clause) for clause in clauses_of(parse(text))]
 
     def constant(self, number: float) -> Value:
-        if not abs(number) <= LARGEST:
-            raise StrategyError(f"a number is over the limit of {LARGEST:,.0f}")
-        register = self.constants.setdefault(float(number), MEMORY + SCRATCH + len(self.constants))
-        if register >= REGISTERS:
-            raise StrategyError("the strategy has too many different numbers")
-        return Value(register, known=float(number))
+        return Value(self.constants.register(number), known=float(number))
 
-    def scratch(self) -> int:
-        self.free += 1
+    def scratch(self, count: int = 1) -> int:
+        self.free += count
         if self.free > MEMORY + SCRATCH:
             raise StrategyError("the rule is too long; split it in two")
-        return self.free - 1
+        return self.free - count
 
     def apply(self, op: Operator, a: Value, b: Value | None = None) -> Value:
         b = b or self.constant(0)
@@ -98,12 +119,14 @@ class Scope:
         return Value(step.to, (*a.code, *b.code, step))
 
     def read(self, reading: BetReading, slots: Sequence[int]) -> Value:
-        """A reading of some slots of one kind of bet."""
-        if self.empty_table or not slots:
+        if not slots or (self.empty_table and reading != BetReading.SHOOTER_WINS):
             return self.constant(0)
-        word, bits = slot_set(slots)
-        step = Instruction(Op.READ_BETS, self.scratch(), what=reading, slot=word, bits=bits)
-        return Value(step.to, (step,))
+        steps = [
+            Instruction(Op.READ_BETS, self.scratch(), what=reading, slot=word, bits=bits)
+            for word, bits in slot_sets(slots)
+        ]
+        join = Operator.MAX if reading in (BetReading.WON, BetReading.LOST) else Operator.ADD
+        return reduce(partial(self.apply, join), [Value(step.to, (step,)) for step in steps])
 
     def _value(self, node: ast.expr) -> Value:
         match node:
@@ -132,10 +155,10 @@ class Scope:
         raise StrategyError(f"{quoted(ast.unparse(node))} is not allowed in an expression{hint}")
 
     def _name(self, name: str) -> Value:
+        if name in self.memory:
+            return Value(self.memory[name].register)
         if name in self.fixed:
             return self.constant(self.fixed[name])
-        if name in self.memory:
-            return Value(self.memory.index(name))
         if name in _READINGS:
             return self._reading(_READINGS[name])
         if name == "new_shooter":
@@ -150,8 +173,11 @@ class Scope:
             raise StrategyError("'n' has no value here; add a line such as for = [6, 8]")
         if name in _FUNCTIONS:
             raise StrategyError(f"{name!r} needs something in brackets after it")
-        known = [word for word in WORDS if word not in _FUNCTIONS] + list(self.memory)
+        known = dict.fromkeys([*self.memory, *self.fixed, *RESERVED, *self.other_words()])
         raise StrategyError(f"unknown word {quoted(name)}; {suggestion(name, known)}")
+
+    def other_words(self) -> Iterable[str]:
+        return ()
 
     def _reading(self, reading: Reading, argument: Value | None = None) -> Value:
         argument = argument or self.constant(0)
@@ -164,7 +190,7 @@ class Scope:
         if name in _ON_BETS:
             match arguments:
                 case [ast.Constant(str(bet))]:
-                    return self.read(_ON_BETS[name], self.slots(bet))
+                    return self.read(_ON_BETS[name], self.slots(bet, name == "wins"))
             raise StrategyError(f"{name} takes a bet's name in quotes, as in {name}('place 6')")
         values = [self._value(argument) for argument in arguments]
         match name, values:

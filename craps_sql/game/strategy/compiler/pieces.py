@@ -1,6 +1,6 @@
 """Compiles a strategy's rules into a `Plan`, for one rule set, bankroll and unit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from craps_sql import limits
@@ -10,6 +10,7 @@ from craps_sql.game.house.book import WORD_BITS
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.compiler.expressions import Code
+from craps_sql.game.strategy.compiler.lists import ListScope
 from craps_sql.game.strategy.compiler.prospects import prospects
 from craps_sql.game.strategy.compiler.translation import Translator
 from craps_sql.game.strategy.plan import (
@@ -18,6 +19,7 @@ from craps_sql.game.strategy.plan import (
     MEMORY,
     REASONS,
     SCRATCH,
+    SETS,
     Instruction,
     Op,
     Plan,
@@ -49,7 +51,7 @@ class _Compiler:
 
     def compile(self) -> Plan:
         plan = self.plan
-        plan.first_memory = [self._first_value(*item) for item in self.strategy.memory.items()]
+        plan.first_memory = self.translator.first_memory
         plan.memories = len(plan.first_memory)
         pieces: list[Piece] = []
         for index, rule in enumerate(self.strategy.rules):
@@ -60,18 +62,11 @@ class _Compiler:
             self._link(bit, pieces[first:end])
         self._lay_down(0, {EVER: prospects(self.translator)})
         plan.registers = plan.first_memory + [0.0] * (MEMORY + SCRATCH - plan.memories)
-        plan.registers += self.translator.constants
+        plan.registers += self.translator.constants.values
+        plan.least_bet = min(self.translator.minimums)
+        plan.unit_was_raised = self.translator.unit_was_raised and self._unit() > 0
         plan.unit, plan.reads_bankroll = self._unit(), self.strategy.reads("bankroll", "start")
         return plan
-
-    def _first_value(self, name: str, text: str) -> float:
-        with located(f"memory: {name}"):
-            value = self.translator.scope(0, None, 0).compile(text).known
-            if value is None:
-                raise StrategyError(
-                    "a first value may use only numbers, unit, start and the limits"
-                )
-            return value
 
     def _pieces(self, index: int, rule: Rule) -> Iterator[Piece]:
         translator = self.translator
@@ -82,8 +77,7 @@ class _Compiler:
             piece = {}
             for point in self.points:
                 scope = partial(translator.scope, index, n, point)
-                for text in rule.expressions:  # finds mistakes even in a rule that never applies
-                    scope().compile(text)
+                _check(scope, rule)
                 if code := translator.code(scope(), rule, translator.targets(rule, n, point)):
                     piece[point] = code
             yield piece
@@ -103,7 +97,7 @@ class _Compiler:
         for step in {step for code in distinct for step in code}:
             for slot in self._slots_used(step):
                 self.seat.wagers[slot].wakes |= 1 << bit
-            for register in (*step.reads(), *([step.to] if step.op == Op.SET else [])):
+            for register in (*step.reads(), *([step.to] if step.op in SETS else [])):
                 if register < plan.memories:
                     plan.memory_wakes[register] |= 1 << bit
 
@@ -122,7 +116,7 @@ class _Compiler:
         if step.op in _ON_ONE_SLOT:
             return [step.slot, self.translator.spots[step.slot].flat]
         if step.op in _ON_SLOT_SETS:
-            return [step.slot * WORD_BITS + bit for bit in range(WORD_BITS) if step.bits >> bit & 1]
+            return step.slots()
         return []
 
     def _unit(self) -> int:
@@ -140,9 +134,17 @@ class _Compiler:
         return min(unit, self.translator.layout.rules.table_max)
 
 
+def _check(scope: Callable[[], ListScope], rule: Rule) -> None:
+    """Finds mistakes even in a rule that never applies."""
+    for text in rule.when, "0" if rule.takes_most_odds else rule.size or "0":
+        scope().compile(text)
+    for each in rule.sets.items():
+        scope().store(*each)
+
+
 def _is_steady(code: Code) -> bool:
     """One bet of a fixed size, once made, is there: running the code again could do nothing."""
     *earlier, last = code
-    acts = (*_ON_ONE_SLOT, Op.TAKE_DOWN, Op.CALL, Op.SET, Op.LEAVE)
+    acts = (*_ON_ONE_SLOT, Op.TAKE_DOWN, Op.CALL, *SETS, Op.LEAVE)
     fixed = last.op == Op.BET_MOST or (last.op == Op.BET and last.bits > 0)
     return fixed and not any(step.op in acts for step in earlier)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from craps_sql.game.strategy.arithmetic import Operator
-from craps_sql.game.strategy.compiler.expressions import Code, Scope, Value, is_true, only_if
+from craps_sql.game.strategy.compiler.expressions import Code, Value, is_true, only_if
+from craps_sql.game.strategy.compiler.lists import ListScope
 from craps_sql.game.strategy.compiler.translation import Translator
 from craps_sql.game.strategy.plan import MEMORY, Instruction, Op
 from craps_sql.game.strategy.readings import MONEY, Reading
@@ -22,10 +23,12 @@ def prospects(translator: Translator) -> Code:
     """Code that says `POSSIBLE` unless no bet can come. What the dice decide is taken as true."""
     forms = list(_forms(translator))
     moving = {
-        scope.memory.index(name)
+        store.to
         for rule, scope, _, _ in forms
-        for name, text in rule.sets.items()
-        if not rule.action and _may_change(replace(scope).compile(text), {*range(MEMORY)})
+        for code, store in (
+            () if rule.action else (replace(scope).store(*s) for s in rule.sets.items())
+        )
+        if store.op != Op.SET or _may_change(Value(store.a, code), {*range(MEMORY)})
     }
     codes: dict[Code, None] = {}
     for rule, scope, clauses, slots in forms:
@@ -37,7 +40,7 @@ def prospects(translator: Translator) -> Code:
     return _POSSIBLE if _POSSIBLE in codes else tuple(step for code in codes for step in code)
 
 
-def _forms(translator: Translator) -> Iterator[tuple[Rule, Scope, list[Value], list[int]]]:
+def _forms(translator: Translator) -> Iterator[tuple[Rule, ListScope, list[Value], list[int]]]:
     """Each form of a rule that can act on an empty table, with its condition and its flat bets."""
     for index, rule in enumerate(translator.strategy.rules):
         for n in translator.numbers(rule) if rule.action in ("bet", "") else ():
@@ -50,7 +53,7 @@ def _forms(translator: Translator) -> Iterator[tuple[Rule, Scope, list[Value], l
 
 
 def _hopes(
-    translator: Translator, scope: Scope, rule: Rule, slots: list[int], moving: set[int]
+    translator: Translator, scope: ListScope, rule: Rule, slots: list[int], moving: set[int]
 ) -> Iterator[Value]:
     """Tests of whether the rule would make a bet, or change memory that otherwise stands still."""
     for slot in slots:
@@ -62,13 +65,15 @@ def _hopes(
             enough = each.apply(Operator.AT_MOST, each.constant(spot.minimum / 100), stake)
             held, too_much = stake._replace(code=()), each.constant((spot.maximum + 1) / 100)
             yield each.apply(Operator.MIN, enough, each.apply(Operator.LESS, held, too_much))
-    for name, text in () if rule.action else rule.sets.items():
-        if (register := scope.memory.index(name)) not in moving:
-            each = replace(scope)
-            yield each.apply(Operator.UNEQUAL, Value(register), each.compile(text))
+    for target, text in () if rule.action else rule.sets.items():
+        code, store = (each := replace(scope)).store(target, text)
+        if store.to not in moving:
+            yield each.apply(Operator.UNEQUAL, Value(store.to), Value(store.a, code))
 
 
 def _may_change(value: Value, moving: set[int]) -> bool:
     """Whether `value` reads the dice, or any of the `moving` memory."""
     registers = {value.register, *(register for step in value.code for register in step.reads())}
-    return bool(registers & moving) or any(step.is_reading(*_DICE) for step in value.code)
+    return bool(registers & moving) or any(
+        step.is_reading(*_DICE) or step.op == Op.READ_BETS for step in value.code
+    )

@@ -1,21 +1,31 @@
 """Translates one rule into instructions, for one `n` and one position of the puck."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import cast
 
-from craps_sql.errors import StrategyError, quoted
-from craps_sql.game.engine import dealer
-from craps_sql.game.engine.state import Seat, Table
-from craps_sql.game.house.bet_names import plain
-from craps_sql.game.house.book import WORDS, Made, Mode
+from craps_sql import checks, limits
+from craps_sql.errors import StrategyError, located, quoted
+from craps_sql.game.engine.state import Seat
+from craps_sql.game.house.book import Made, Mode, slot_sets
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.arithmetic import COMPARISONS, Operator, cents
-from craps_sql.game.strategy.compiler.expressions import Code, Scope, Value, is_true, only_if
-from craps_sql.game.strategy.plan import KEEP_MODE, MEMORY, Instruction, Op
+from craps_sql.game.strategy.compiler.expressions import (
+    Cell,
+    Code,
+    Constants,
+    Scope,
+    Value,
+    is_true,
+    only_if,
+)
+from craps_sql.game.strategy.compiler.lists import ListScope
+from craps_sql.game.strategy.compiler.memory import lay_out_memory
+from craps_sql.game.strategy.compiler.targets import shares, slots_named, targets
+from craps_sql.game.strategy.plan import KEEP_MODE, Instruction, Op
 from craps_sql.game.strategy.readings import WORTH, BetReading
 from craps_sql.game.strategy.script import Rule, Strategy
 
@@ -26,12 +36,26 @@ class Translator:
     def __init__(self, strategy: Strategy, layout: Layout, seat: Seat, unit: int) -> None:
         self.strategy, self.layout, self.seat, self.unit = strategy, layout, seat, unit
         self.spots = layout.book.spots
-        self.constants: dict[float, int] = {}
+        self.constants, self.memory = Constants(), dict[str, Cell]()
+        self.minimums = self._minimums() or {layout.rules.table_min}
+        self.unit_was_raised = strategy.fit_stakes and unit < max(self.minimums)
         self._fit_unit()
+        self.memory, self.first_memory = lay_out_memory(strategy, self.scope(0, None, 0))
+
+    def _minimums(self) -> set[int]:
+        """Of the bets that the rules make, odds apart."""
+        minimums = set()
+        for number, rule in enumerate(self.strategy.rules, 1):
+            with located(f"rule {number}"):
+                for n in self.numbers(rule) if rule.action == "bet" else ():
+                    for point in 0, self.layout.rules.points[0]:
+                        spots = [self.spots[slot] for (slot,) in self.targets(rule, n, point)]
+                        minimums |= {spot.minimum for spot in spots if not spot.flat}
+        return minimums
 
     def _fit_unit(self) -> None:
-        if self.strategy.fit_stakes:  # or two units could be no more than one
-            self.unit = max(self.unit, self.layout.rules.table_min)
+        if self.unit_was_raised:  # or two units could be no more than one
+            self.unit = max(self.minimums)
         if self.strategy.main_bet is not None:
             spot = self.spots[self.layout.slot(self.strategy.main_bet, 0)]
             if spot.flat or spot.made == Made.BY_TRAVEL:
@@ -39,56 +63,42 @@ class Translator:
             if self.strategy.fit_stakes:
                 self.unit = actions.fitted(spot, self.seat, self.unit)
 
-    def scope(self, index: int, n: int | None, point: int) -> Scope:
-        rules = self.layout.rules
-        money = {"unit": self.unit, "start": self.seat.start}
+    def scope(self, index: int, n: int | None, point: int) -> ListScope:
+        rules, parameters = self.layout.rules, self.strategy.parameters
+        money = {"unit": self.unit, "start": self.seat.start, "prop_min": rules.prop_min}
         money |= {"table_min": rules.table_min, "table_max": rules.table_max}
         fixed = {name: cents / 100 for name, cents in money.items()}
         fixed |= {"point": point, "point_on": point > 0, "come_out": point == 0}
         fixed |= {"true": 1, "false": 0} | ({"n": n} if n else {})
+        fixed |= {name: each for name, each in parameters.items() if not isinstance(each, tuple)}
+        lists = {name: each for name, each in parameters.items() if isinstance(each, tuple)}
         slots = partial(self._slots, n=n, point=point)
-        return Scope(index, fixed, list(self.strategy.memory), slots, self.constants)
+        return ListScope(index, fixed, self.memory, slots, self.constants, lists=lists)
 
-    def _slots(self, name: str, n: int | None, point: int) -> Sequence[int]:
-        words = plain(name)
-        if words == "main bet":
-            if self.strategy.main_bet is None:
-                raise StrategyError('"main bet" needs a line such as main_bet = "field" at the top')
-            return self.layout.family(self.strategy.main_bet)
-        if re.search(r"\bn\b", words):
-            if n is None:
-                raise StrategyError(f"{quoted(name)} needs a line such as for = [6, 8]")
-            name = words = re.sub(r"\bn\b", str(n), words)
-        if words.endswith(" point"):
-            family = self.layout.family(words.removesuffix(" point"))
-            return [slot for slot in family if point and self.layout.bets[slot].number == point]
-        return self.layout.family(name)
+    def _slots(self, name: str, stays_up: bool, n: int | None, point: int) -> Sequence[int]:
+        slots = slots_named(self.strategy, self.layout, name, n, point)
+        if stays_up and not all(self.spots[slot].stays_up for slot in slots):
+            raise StrategyError(
+                f"{quoted(name)} comes down when it wins, so it has no wins since it went up;"
+                " use shooter_wins, or count them in memory"
+            )
+        return slots
 
     def numbers(self, rule: Rule) -> Sequence[int | None]:
-        return [None] if rule.numbers is None else rule.numbers or self.layout.rules.points
+        if rule.numbers == "points":
+            return self.layout.rules.points
+        if isinstance(rule.numbers, str):
+            listed = cast(tuple[float, ...], self.strategy.parameters[rule.numbers])
+            whole = (int(each) if each == int(each) else each for each in listed)
+            return [
+                checks.whole_number(each, f"each number in {rule.numbers}", 66) for each in whole
+            ]
+        return [None] if rule.numbers is None else rule.numbers
 
     def targets(self, rule: Rule, n: int | None, point: int) -> list[list[int]]:
-        """The slots that the action applies to, in order, as a list for each step of it."""
-        return [slots for name in rule.bets for slots in self._targets(rule, name, n, point)]
+        return targets(self.strategy, self.layout, rule, n, point)
 
-    def _targets(self, rule: Rule, name: str, n: int | None, point: int) -> list[list[int]]:
-        together = rule.action in ("take_down", "call_on", "call_off")
-        if together and plain(name) == "everything":
-            spots = [(slot, self.spots[slot]) for slot in self.layout.bets]
-            if rule.action == "take_down":
-                return [[slot for slot, spot in spots if not spot.contract]]
-            return [[slot for slot, spot in spots if spot.can_be_off]]
-        slots = self._slots(name, n, point)
-        if rule.action == "bet":
-            slots = self.layout.makeable(tuple(slots))
-        bets = self.layout.bets
-        slots = [s for s in slots if not bets[s].kind.on_the_point or bets[s].number == point]
-        if rule.action == "bet":  # what waits only for the puck is left out here
-            table = Table(point)
-            slots = [s for s in slots if dealer.is_open(self.spots[s], table)]
-        return [slots] if together and slots else [[slot] for slot in slots]
-
-    def code(self, scope: Scope, rule: Rule, targets: list[list[int]]) -> Code:
+    def code(self, scope: ListScope, rule: Rule, targets: list[list[int]]) -> Code:
         """Tests once, acts on every target, and then sets memory once if any action was taken."""
         when = scope.compile(rule.when)
         if (rule.bets and not targets) or (when.known is not None and not is_true(when.known)):
@@ -114,15 +124,10 @@ class Translator:
                     Op.CALCULATE, acted.register, so_far, action.register, Operator.MAX
                 )
 
-    def _sets(self, scope: Scope, rule: Rule) -> Code:
+    def _sets(self, scope: ListScope, rule: Rule) -> Code:
         """Every new value is worked out before any is stored."""
-        values = [scope.compile(text) for text in rule.sets.values()]
-        values = [scope.apply(Operator.COPY, v) if v.register < MEMORY else v for v in values]
-        stores = [
-            Instruction(Op.SET, scope.memory.index(name), value.register, rule=scope.rule)
-            for name, value in zip(rule.sets, values, strict=True)
-        ]
-        return (*(step for value in values for step in value.code), *stores)
+        stores = [scope.store(*each) for each in rule.sets.items()]
+        return (*(step for code, _ in stores for step in code), *(step for _, step in stores))
 
     def _action(self, scope: Scope, rule: Rule, slots: list[int]) -> Value:
         """Code that acts, and leaves whether it did anything."""
@@ -139,11 +144,10 @@ class Translator:
             mode = Mode.WORKING
         step = replace(step, op=Op.TAKE_DOWN if rule.action == "take_down" else Op.CALL, mode=mode)
         done = scope.constant(0)
-        for word in range(WORDS):
-            if bits := sum(self.spots[s].bit for s in slots if self.spots[s].word == word):
-                part = replace(step, to=scope.scratch(), slot=word, bits=bits)
-                acted = Value(part.to, (part,))
-                done = scope.apply(Operator.MAX, done, acted) if done.code else acted
+        for word, bits in slot_sets(slots):
+            part = replace(step, to=scope.scratch(), slot=word, bits=bits)
+            acted = Value(part.to, (part,))
+            done = scope.apply(Operator.MAX, done, acted) if done.code else acted
         return done
 
     def _staking(self, scope: Scope, rule: Rule, step: Instruction) -> Value:
@@ -152,12 +156,18 @@ class Translator:
         if not spot.flat and (step.op == Op.BET_MOST or rule.size_key == "multiple"):
             raise StrategyError(f"{rule.size_key} = {quoted(rule.size)} is only for odds")
         if step.op == Op.BET_MOST:
-            return Value(step.to, (step,))
+            cap = scope.compile(rule.up_to or str(limits.ODDS_MULTIPLE)).known
+            if cap is None or cap < 0:
+                raise StrategyError("up_to must be a number or a parameter, and not below zero")
+            if not cents(cap):
+                return scope.constant(0)
+            return Value(step.to, (replace(step, bits=cents(cap) * (cap < limits.ODDS_MULTIPLE)),))
         amount = self.amount(scope, rule, step.slot)
         step = replace(step, a=amount.register, share=not spot.flat and _is_a_share(amount))
         if amount.known is not None and amount.known > 0 and not spot.flat:
             stake = cents(amount.known)
             step = replace(step, bits=actions.fitted(spot, self.seat, stake) if step.fit else stake)
+            step = replace(step, raised=step.fit and stake < spot.minimum)
         return Value(step.to, (*amount.code, step))
 
     def amount(self, scope: Scope, rule: Rule, slot: int) -> Value:
@@ -176,9 +186,21 @@ class Translator:
                 return scope.apply(
                     Operator.MULTIPLY, scope.read(BetReading.STAKE, [self.spots[slot].flat]), size
                 )
+            case "total":
+                return self._share(scope, rule, slot, size)
             case "to_win":
                 return scope.apply(Operator.DIVIDE, size, scope.constant(float(self._price(slot))))
         return size
+
+    def _share(self, scope: Scope, rule: Rule, slot: int, total: Value) -> Value:
+        """Of a total worked out during play, the dealer hands back what cannot be shared."""
+        parts = shares(self.strategy, self.layout, rule, int(scope.fixed.get("n", 0)) or None)
+        if total.known is not None and (rest := total.known % (least := sum(parts.values()))):
+            below = total.known - rest
+            near = " or ".join(f"${each:,.0f}" for each in (below, below + least) if each > 0)
+            raise StrategyError(f"a dealer cannot share ${total.known:g} among these; use {near}")
+        times = scope.apply(Operator.FLOOR_DIVIDE, total, scope.constant(sum(parts.values())))
+        return scope.apply(Operator.MULTIPLY, times, scope.constant(parts[slot]))
 
     def _price(self, slot: int) -> Fraction:
         prices = self.layout.prices(slot)

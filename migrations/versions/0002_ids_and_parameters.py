@@ -1,4 +1,6 @@
-"""Remembers the last id that each table gave out, so that none is used twice."""
+"""The last id that each table gave out, the parameters of strategies, and the rule behind a bet."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,7 +20,17 @@ USES = {
 }
 
 
+COLUMNS: list[tuple[str, str, sa.types.TypeEngine[Any]]] = [
+    ("players", "strategy_parameters", sa.Text()),
+    ("strategies", "strategy_parameters", sa.Text()),
+    ("bets", "rule_no", sa.SmallInteger()),
+]
+
+
 def upgrade() -> None:
+    for table, name, kind in COLUMNS:
+        if sa.inspect(op.get_bind()).has_table(table):  # a client may have dropped it
+            op.add_column(table, sa.Column(name, kind))
     last_ids = op.create_table(
         "last_ids",
         sa.Column("table_name", sa.Text(), nullable=False),
@@ -40,3 +52,5 @@ def _highest(use: str) -> int:
 
 def downgrade() -> None:
     op.drop_table("last_ids")
+    for table, name, _ in COLUMNS:
+        op.drop_column(table, name)

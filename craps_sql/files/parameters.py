@@ -1,0 +1,102 @@
+"""A strategy's parameters: their defaults in its file, and settings that replace those."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, StrategyError, quoted, suggestion
+from craps_sql.files.toml_tables import entries
+from craps_sql.game.house import money
+from craps_sql.game.strategy.arithmetic import LARGEST
+from craps_sql.game.strategy.script import Parameter, Strategy
+
+Settings = Mapping[str, Any]
+S = TypeVar("S")
+
+# So that a name on the command line means only one thing.
+OPTIONS = (
+    *("bankroll", "unit", "rolls", "rounds", "shooters", "hours", "rolls_per_hour", "stop_loss"),
+    *("win_goal", "rules", "table_min", "table_max", "prop_min", "odds", "srr", "weights", "seed"),
+    *(
+        "rng",
+        "dice",
+        "dice_format",
+        "dice_from",
+        "player",
+        "shooter",
+        "name",
+        "set",
+        "vary",
+        "rank",
+    ),
+    *("trials", "workers", "scheduler", "exact", "plot", "html", "db", "json"),
+)
+
+
+def defaults(table: object) -> dict[str, Parameter]:
+    given = entries(table, "parameters")
+    if len(given) > limits.STRATEGY_PARAMETERS:
+        raise StrategyError(f"a strategy may have at most {limits.STRATEGY_PARAMETERS} parameters")
+    for name in given.keys() & OPTIONS:
+        raise StrategyError(f"parameters: {name!r} is the name of an option; choose another name")
+    return {name: _value(name, value, isinstance(value, list)) for name, value in given.items()}
+
+
+def from_options(options: Iterable[str]) -> dict[str, str]:
+    """Settings written as NAME=VALUE."""
+    settings: dict[str, str] = {}
+    for option in options:
+        name, equals, value = option.partition("=")
+        if not equals:
+            raise InvalidInput(f"write a setting as NAME=VALUE, not {quoted(option)}")
+        if settings.setdefault(key_of(name), value) is not value:
+            raise InvalidInput(f"{quoted(name)} is set twice")
+    return settings
+
+
+def key_of(name: object) -> str:
+    return re.sub("[- ]", "_", str(name).strip().lower())
+
+
+def with_settings(strategies: Sequence[S], settings: Settings | None) -> list[S]:
+    """Each setting goes to every strategy that has such a parameter, and one of them must."""
+    given = {key_of(name): value for name, value in entries(settings or {}, "set").items()}
+    known = {name for each in strategies if isinstance(each, Strategy) for name in each.parameters}
+    for name in sorted(given.keys() - known):
+        hint = suggestion(name, sorted(known)) if known else "they have none"
+        if name in OPTIONS:
+            hint = f"use the option --{name.replace('_', '-')}"
+        raise InvalidInput(f"no strategy here has a parameter named {quoted(name)}; {hint}")
+
+    def tuned(strategy: Any) -> Any:
+        if not isinstance(strategy, Strategy):
+            return strategy
+        values = {
+            name: _value(name, given[name], isinstance(old, tuple)) if name in given else old
+            for name, old in strategy.parameters.items()
+        }
+        return replace(strategy, parameters=values)
+
+    return [tuned(each) for each in strategies]
+
+
+def _value(name: str, value: Any, is_list: bool) -> Parameter:
+    if not is_list:
+        return _number(name, value)
+    if isinstance(value, str):
+        value = re.findall(r"[^\s,;]+", value.strip().removeprefix("[").removesuffix("]"))
+    items = [*islice(value, limits.PARAMETER_LIST + 1)] if isinstance(value, Iterable) else [value]
+    if not 0 < len(items) <= limits.PARAMETER_LIST:
+        raise InvalidInput(f"the list {name} must have 1 to {limits.PARAMETER_LIST:,} numbers")
+    return tuple(_number(f"each item of {name}", item) for item in items)
+
+
+def _number(name: str, value: object) -> float:
+    text = str(value).strip().lower()
+    number = money.to_number({"true": 1, "false": 0}.get(text, value))
+    if not number.is_finite() or abs(number) > LARGEST:
+        raise InvalidInput(f"{name} must be one number within {LARGEST:,.0f}, not {quoted(value)}")
+    return float(number)
