@@ -74,6 +74,8 @@ def agree(exact, sampled, trials):
     ids=["rolls", "rounds", "goal"],
 )
 def test_sampling_agrees_for_every_built_in(memory, name, options):
+    if name in ("collect-and-press", "labouchere", "risk-12", "five-count") and not options:
+        options = {"rolls": 12}  # these have millions of states
     exact = exactly(name, **options)
     (sampled,) = compare(memory, name, trials=30_000, seed=1, **options).strategies
     agree(exact, sampled, 30_000)

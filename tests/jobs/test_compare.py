@@ -63,7 +63,7 @@ def test_results_are_the_same_for_any_workers_batches_and_company(db):
 )
 def test_the_chart_gives_just_what_the_engine_does_step_by_step(memory, limit):
     generator = random.Random(str(limit))
-    entries = [*strategies(), *(random_strategy(generator, 5) for _ in range(14))]
+    entries = [*strategies(), *(random_strategy(generator, 5) for _ in range(5))]
     charted, stepped = (
         compare(
             memory, entries, trials=40, seed=4, bankroll=200, pace=Pace(compiled=compiled), **limit

@@ -11,9 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import alembic.command
 import pytest
+from alembic.config import Config
 from helpers import ROOT, TO_BE_STOPPED, query, rows_of, start, wait_for_rounds
-from sqlalchemy import make_url
+from sqlalchemy import create_engine, make_url
 
 from craps_sql import (
     Cancelled,
@@ -81,7 +83,13 @@ def test_the_documented_grants_are_enough(command, student):
 
 def test_an_old_database_is_upgraded_by_its_owner(command, postgres_url, student):
     command("run", "--rounds=3", "--db", student)
-    client(postgres_url, "DROP TABLE last_ids", "UPDATE alembic_version SET version_num = '0001'")
+    engine = create_engine(make_url(postgres_url).set(drivername="postgresql+psycopg"))
+    with engine.begin() as connection:
+        config = Config(
+            Path(__file__).parents[2] / "alembic.ini", attributes={"connection": connection}
+        )
+        alembic.command.downgrade(config, "0001")
+    engine.dispose()
     client(postgres_url, "REVOKE CREATE ON SCHEMA public FROM PUBLIC")  # as from version 15
     assert "have its owner run `craps-sql init`" in command("list", "--db", student).refusal()
     for url in postgres_url, student:

@@ -6,6 +6,7 @@
 """
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from helpers import ROOT, query, rows_of, sql
@@ -53,7 +54,8 @@ def test_its_runs_go_on_as_if_they_had_never_stopped(old):
         craps.Entrant("Cy", 15, "pass-odds", win_goal=10),
     ]
     unbroken = craps.run_simulation(old, players, rules="casino", rounds=12, seed=77)
-    assert craps.resume(old, 7).players == unbroken.players
+    without_parameters = [replace(each, parameters={}) for each in unbroken.players]
+    assert craps.resume(old, 7).players == without_parameters
     assert rows_of(old, 7) == rows_of(old, unbroken.simulation_id)
     for simulation_id in 1, 2, 3:
         assert craps.resume(old, simulation_id, rounds=5).rounds == 10

@@ -28,7 +28,7 @@ def rare_kernel(function: F) -> F:
 
 def lowest_bit(bits: int) -> int:
     """The position of the lowest bit that is set. One instruction when compiled."""
-    return (bits & -bits).bit_length() - 1
+    return int(bits & -bits).bit_length() - 1
 
 
 def divide(dividend: int, divisor: int) -> int:

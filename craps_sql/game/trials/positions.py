@@ -29,7 +29,8 @@ def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
         at += 1
     digest = 0
     for word in range(at):
-        digest += keys[0, word] * scramble(word + 1)
+        key = keys[0, word]  # a small float has only its highest bits set
+        digest += (key ^ key >> 44) * scramble(word + 1)
     digest = scramble(scramble(digest))
     while True:
         place = digest & (len(chart.buckets) - 1)

@@ -29,8 +29,8 @@ SYSTEMS = {
     "across": ([4, 5, 6, 7], 14 + 14 - 64),
     "collect-and-press": ([4, 5, 5, 5, 7], 14 + 14 + 28 - (64 + 20)),
     "power-press": ([4, 6, 6, 6, 7], 14 + 35 + 77 - (66 + 12)),  # $12, $30, $66
-    # The 11 is no first count, and the fourth 3 is no fifth.
-    "five-count": ([11, 4, 3, 3, 3, 3, 5, 6, 4, 8, 7], -(10 + 50) - (10 + 30) - (10 + 50)),
+    # For the second shooter, the 11 is no first count, and the fourth 3 is no fifth.
+    "five-count": ([5, 7, 11, 4, 3, 3, 3, 3, 5, 6, 4, 8, 7], -(10 + 50) - (10 + 30) - (10 + 50)),
     "come-ladder": ([4, 5, 6, 9, 8, 5, 7], 10 + 30 - (20 + 30)),
     # The second shooter leaves $14 of the $24: enough for the 8 alone.
     "risk-12": ([4, 6, 4, 5, 7, 12, 6, 8, 7], (10 + 14 + 10 - 10 - 34) + (10 - 10 + 14 - 22)),

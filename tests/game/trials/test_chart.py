@@ -23,7 +23,10 @@ MONEY = {"cash", "worth", "start", "peak", "lowest_cash"}
 # Each function that touches money: which fields, and why a charted move is right in spite of it.
 USES_OF_MONEY = {
     "dealer.refusal": ("cash", "paying lowers lowest_cash; a refusal is noted as unusual"),
-    "dealer.settle": ("peak worth", "follow_chart keeps the peak; quiet_worths has the limit"),
+    "dealer._settle_touched": (
+        "peak worth",
+        "follow_chart keeps the peak; the limit is not quiet",
+    ),
     "dealer._decide": ("cash", "a winner that cannot go up again is unusual"),
     "dealer._open": ("cash lowest_cash", "lowest_cash bounds how much poorer one could be"),
     "dealer._close": ("cash worth", "it only adds, the same at any worth"),
@@ -190,7 +193,8 @@ def test_a_position_holds_every_field(monkeypatch):
 FROM_PLAY = {
     "the rounds and rolls": "Table.point Table.rolls Table.rounds Table.round_start",
     "the player's row": "Seat.number Seat.start Seat.stops Seat.cash Seat.worth Seat.done",
-    "the bets": "Seat.up Seat.won Seat.lost Seat.hand_winners Wager.stake Wager.vig Wager.state Wager.mode",
+    "the bets": "Seat.up Seat.won Seat.lost Wager.stake Wager.vig Wager.state Wager.mode",
+    "the counts of wins": "Seat.hand_winners",
 }
 NOT_STORED = {
     "only trials report it": "Seat.peak Seat.lowest_cash Seat.drawdown Seat.wagered Seat.ran_short",
