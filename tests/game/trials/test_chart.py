@@ -145,7 +145,6 @@ def test_starting_over_clears_every_field():
 
 REBUILT = {
     "follows from the stakes": "Seat.cash Seat.up Wager.vig",
-    "follows from the counts of wins": "Seat.hand_winners",
     "every rule is woken, and the last roll is past": "Seat.awake Seat.settled_at",
 }
 NOT_IN_A_POSITION = {
@@ -155,6 +154,7 @@ NOT_IN_A_POSITION = {
     "read only on the roll settled_at": "Seat.won Seat.lost Wager.net",
     "set afresh for each step": "Seat.wanted Seat.poorer Seat.richer Seat.unusual",
     "only a ledger needs it": "Table.round_start Wager.row",
+    "set with each count of wins that is read": "Seat.hand_winners",
     "no step reads it": "Seat.ran_short",
     "no step follows a fault": "Seat.fault",
 }
