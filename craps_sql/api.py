@@ -1,5 +1,6 @@
 """The public names. Import them from `craps_sql`."""
 
+from craps_sql.analysis.exact.best_play import solve
 from craps_sql.analysis.exact.edges import edges
 from craps_sql.analysis.history.details import report_details
 from craps_sql.analysis.history.replay import replay
@@ -27,7 +28,9 @@ from craps_sql.game.strategy.function import Turn
 from craps_sql.jobs.comparisons import compare, compare_exact
 from craps_sql.jobs.expansion import expand
 from craps_sql.jobs.pace import Pace
+from craps_sql.jobs.reports import stored_result
 from craps_sql.jobs.runs import resume, run_simulation
+from craps_sql.jobs.sweeps import sweep
 from craps_sql.models import (
     Bet,
     ComparedStrategy,
@@ -36,10 +39,16 @@ from craps_sql.models import (
     Player,
     Round,
     Simulation,
+    Sweep,
+    SweepCell,
     Trial,
 )
+from craps_sql.present.best_play_text import save_strategy
+from craps_sql.present.exports.spreadsheet import export
 from craps_sql.present.pictures.comparison_picture import plot_comparison
 from craps_sql.present.pictures.report_picture import plot_report
+from craps_sql.present.pictures.sweep_picture import plot_sweep
+from craps_sql.present.results import write_html
 from craps_sql.services import (
     add_player,
     change_bet,
@@ -73,6 +82,8 @@ __all__ = [
     "Simulation",
     "StorageError",
     "StrategyError",
+    "Sweep",
+    "SweepCell",
     "TooLarge",
     "Trial",
     "Turn",
@@ -86,10 +97,12 @@ __all__ = [
     "delete_stored",
     "edges",
     "expand",
+    "export",
     "list_stored",
     "place_bet",
     "plot_comparison",
     "plot_report",
+    "plot_sweep",
     "probability_report",
     "read_dice",
     "read_scenario",
@@ -99,7 +112,12 @@ __all__ = [
     "resume",
     "roll_dice",
     "run_simulation",
+    "save_strategy",
+    "solve",
+    "stored_result",
     "strategies",
+    "sweep",
     "take_down",
     "verify",
+    "write_html",
 ]

@@ -46,7 +46,9 @@ class DatabaseGone(StorageError):
 
 
 class Cancelled(CrapsError):
-    """A job that was told to stop."""
+    """A job that was told to stop. A comparison or sweep leaves what it has in `so_far`."""
+
+    so_far: object = None
 
 
 class TooLarge(CrapsError):

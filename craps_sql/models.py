@@ -15,6 +15,7 @@ from sqlalchemy import (
     Computed,
     DateTime,
     Dialect,
+    Double,
     ForeignKey,
     ForeignKeyConstraint,
     Index,
@@ -276,6 +277,8 @@ class Comparison(Base):
     trials_played: Mapped[int]
     partial: Mapped[bool]
     rules: Mapped[str]
+    name: Mapped[str | None]
+    notes: Mapped[str | None]  # JSON: refusals and idle rules. NULL if 0.1.0 played it
 
     strategies: Mapped[list[ComparedStrategy]] = relationship(
         order_by="ComparedStrategy.strategy_no", viewonly=True
@@ -291,6 +294,7 @@ class ComparedStrategy(Base):
     strategy_bet: Mapped[str | None]
     strategy_text: Mapped[str | None]  # NULL for a Python function
     strategy_parameters: Mapped[str | None]  # JSON: the values that were used
+    needed_cents: Mapped[int | None]  # by 95% of trials, if that had to be found by a replay
 
 
 class Trial(Base):
@@ -313,3 +317,43 @@ class Trial(Base):
     needed_cents: Mapped[int | None]  # the bankroll it took; NULL if that is not known
     rolls: Mapped[int]
     rounds: Mapped[int]
+    exposure_cents: Mapped[int | None]  # on the table, odds apart, added up over the rolls
+
+
+class Sweep(Base):
+    """Its id is never also a simulation's or a comparison's."""
+
+    __tablename__ = "sweeps"
+
+    sweep_id: Mapped[Key] = mapped_column(autoincrement=False)
+    name: Mapped[str | None]
+    created_at: Mapped[Now]
+    seed: Mapped[int | None]  # this and `trials` are NULL if the figures are exact
+    trials: Mapped[int | None]
+    ranked_by: Mapped[str]
+    planned_cells: Mapped[int]
+    partial: Mapped[bool]
+    command: Mapped[str | None]
+    strategy_texts: Mapped[str]  # JSON, by name
+
+
+class SweepCell(Base):
+    """One strategy with one combination of settings. Money is in dollars."""
+
+    __tablename__ = "cells"
+
+    sweep_id: Mapped[Key] = mapped_column(ForeignKey("sweeps.sweep_id"))
+    cell_no: Mapped[Key]
+    strategy_name: Mapped[str]
+    settings: Mapped[str]  # JSON
+    problem: Mapped[str | None]  # why it has no figures
+    tied: Mapped[bool | None]  # it cannot be told from the leader
+    mean_net: Mapped[float | None] = mapped_column(Double)
+    p_ahead: Mapped[float | None] = mapped_column(Double)
+    p_last: Mapped[float | None] = mapped_column(Double)
+    p_goal: Mapped[float | None] = mapped_column(Double)
+    p_ruin: Mapped[float | None] = mapped_column(Double)
+    cost_per_hour: Mapped[float | None] = mapped_column(Double)
+    average_bet: Mapped[float | None] = mapped_column(Double)
+    bankroll_needed_95: Mapped[float | None] = mapped_column(Double)
+    details: Mapped[str]  # JSON: the other figures

@@ -130,10 +130,12 @@ ODDS = [
 CHANGES = [
     *({action: ["<up>"]} for action in ("press", "regress")),
     *(
-        {action: ["<up>"], key: "<amount>"}
+        {action: ["<up>" if key == "by" else "<standing>"], key: "<amount>"}
         for action in ("press", "regress")
         for key in ("by", "to")
     ),
+    *({action: ["<group>"], "each": "<amount>"} for action in ("press", "regress")),
+    *({action: "inside", "total": "44"} for action in ("press", "regress")),
     *[{"take_down": ["<all>"]}] * 2,
     {"call_off": ["<all>"]},
     {"call_on": ["<all>"]},

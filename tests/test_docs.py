@@ -41,6 +41,8 @@ NOT_RUN = (
 READERS_FILES = {"friday.csv": "die1,die2\n3,4\n2,2\n1,3\n"}
 # How each row of limits.md starts, and the limits that it states first, in order.
 LIMIT_ROWS = {
+    "Cells in a sweep": ["SWEEP_CELLS"],
+    "The target of `solve`": ["SOLVER_CHIPS"],
     "A list in memory": ["MEMORY_LIST"],
     "Parameters": ["STRATEGY_PARAMETERS"],
     "A list parameter": ["PARAMETER_LIST"],

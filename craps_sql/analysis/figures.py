@@ -13,6 +13,7 @@ from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.game.trials.question import Question
 
 PERCENTILES = (5, 25, 50, 75, 95)
+LASTING = Ending.GOAL, Ending.LIMIT, Ending.LEFT
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class TrialResults:
 
 @dataclass(frozen=True)
 class Figures:
-    """Money is in dollars. The chances of the six endings add up to 1."""
+    """Money is in dollars. The chances of the six endings add up to 1.
+
+    What the rows of an old comparison cannot tell is None.
+    """
 
     name: str
     title: str  # for tables and pictures
@@ -50,20 +54,26 @@ class Figures:
     percentiles: dict[str, float]
     p_ahead: float
     p_goal: float
-    p_limit: float
-    p_left: float
-    p_stop_loss: float
-    p_stuck: float
+    p_limit: float | None
+    p_left: float | None
+    p_stop_loss: float | None
+    p_stuck: float | None
     p_ruin: float
+    p_last: float | None  # of any ending but ruin, stuck or the stop-loss
+    mean_rolls: float
+    cost_per_hour: float
+    average_bet: float | None  # on the table at a roll, odds apart
     mean_left_when_ruined: float | None
-    refused: list[Refused]
-    rules_never_fired: list[int]
-    stake_notes: list[StakeNote]
+    refused: list[Refused] | None
+    rules_never_fired: list[int] | None
+    stake_notes: list[StakeNote] | None
     outcomes: TrialResults = field(repr=False, compare=False)
 
 
-def figures_of(question: Question, number: int, outcomes: TrialResults) -> dict[str, Any]:
-    """The fields of `Figures` that follow from the results alone."""
+def figures_of(
+    question: Question, number: int, outcomes: TrialResults, rolls: float, exposure: float
+) -> dict[str, Any]:
+    """The fields of `Figures` that follow from the results, and the means of rolls and exposure."""
     entrant, net, left = question.entrants[number], outcomes.net, None
     if outcomes.chance(Ending.RUIN):
         left = max(entrant.bankroll + outcomes.by_ending[Ending.RUIN].mean(), 0) / 100
@@ -77,6 +87,11 @@ def figures_of(question: Question, number: int, outcomes: TrialResults) -> dict[
         "percentiles": outcomes.percentiles(),
         "p_ahead": net.share_above(0),
         **{f"p_{ending.name.lower()}": outcomes.chance(ending) for ending in Ending if ending},
+        "p_last": sum(outcomes.by_ending.get(each, Distribution()).total for each in LASTING)
+        / net.total,
+        "mean_rolls": rolls,
+        "cost_per_hour": rolls and 0 - net.mean() / 100 / (rolls / question.rolls_per_hour),
+        "average_bet": rolls and exposure / 100 / rolls,
         "mean_left_when_ruined": left,
         "outcomes": outcomes,
     }

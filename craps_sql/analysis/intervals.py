@@ -19,3 +19,12 @@ def interval(mean: float, variance: float, count: int, intervals: int = 1) -> In
         reach = float(stdtrit(count - 1, level))
     margin = reach * math.sqrt(max(variance, 0) / (count - 1))
     return mean - margin, mean + margin
+
+
+def share_interval(count: int, out_of: int) -> tuple[float, float]:
+    """Clopper and Pearson's 95% interval, which holds even for a handful of cases."""
+    from scipy.special import betaincinv
+
+    rest = out_of - count
+    low = float(betaincinv(count, rest + 1, 0.025)) if count else 0.0
+    return low, float(betaincinv(count + 1, rest, 0.975)) if rest else 1.0

@@ -1,11 +1,11 @@
-"""The commands that look after a database: init, list and delete."""
+"""The commands that look after a database: init, list, delete and export."""
 
 from typing import Annotated
 
 import typer
 
 from craps_sql.cli import interrupts, output
-from craps_sql.cli.options import Db, Json
+from craps_sql.cli.options import Db, Json, text
 
 
 def init(db: Db = None, json: Json = False) -> None:
@@ -21,7 +21,7 @@ def init(db: Db = None, json: Json = False) -> None:
 
 
 def list_(db: Db = None, json: Json = False) -> None:
-    """Show the stored simulations and comparisons.
+    """Show the stored simulations, comparisons and sweeps.
 
     Example: craps-sql list --db class.db
     """
@@ -34,12 +34,12 @@ def list_(db: Db = None, json: Json = False) -> None:
 
 
 def delete(
-    item: Annotated[int, typer.Argument(metavar="ID", help="A simulation or a comparison.")],
+    item: Annotated[int, typer.Argument(metavar="ID", help="A simulation, comparison or sweep.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     db: Db = None,
     json: Json = False,
 ) -> None:
-    """Remove a simulation or a comparison, with all its rows.
+    """Remove a simulation, comparison or sweep, with all its rows.
 
     Example: craps-sql delete 3 --yes
     """
@@ -54,3 +54,27 @@ def delete(
         with failures.constraints_explained(session):
             session.commit()  # a user's deferred key is checked only now
     output.show({"deleted": item, "kind": kind}, json, [f"Deleted {kind} {item}."])
+
+
+def export(
+    what: Annotated[
+        str, typer.Argument(metavar="WHAT", help="rolls, bets, bankrolls, trials or cells.")
+    ],
+    item: Annotated[
+        int | None, typer.Argument(metavar="ID", help="Default: the latest that has them.")
+    ] = None,
+    to: Annotated[str | None, text("FILE.csv", "Default: standard output.")] = None,
+    db: Db = None,
+) -> None:
+    """Write stored rows as CSV, in dollars and with names.
+
+    Example: craps-sql export bets 3 --to bets.csv
+    """
+    from craps_sql.present.exports import spreadsheet
+
+    with interrupts.session(db, read_only=True) as session:
+        if to is None:
+            pieces = spreadsheet.csv_pieces(session, what, item)
+            output.say(line for piece in pieces for line in piece.splitlines())
+        else:
+            spreadsheet.export(session, what, to, item)

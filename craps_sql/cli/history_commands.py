@@ -1,17 +1,25 @@
-"""The commands that read a stored simulation: report, replay and verify."""
+"""The commands that read what is stored: report, replay and verify."""
 
 import re
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from craps_sql.cli import interrupts, output
-from craps_sql.cli.options import Db, Json, Plot, SimulationId, count, number, text
+from craps_sql.cli.options import Db, Html, Json, Plot, SimulationId, count, number, text
+from craps_sql.cli.results import Destinations
 from craps_sql.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
 
 
 def report(
-    simulation: SimulationId = None,
+    item: Annotated[
+        int | None,
+        typer.Argument(metavar="ID", help="Anything stored. Default: the latest simulation."),
+    ] = None,
     games: Annotated[
         str | None, text("N,N,...", "Report on the first N games, for each N. Default: all.")
     ] = None,
@@ -22,35 +30,56 @@ def report(
         bool, typer.Option("--details", help="Add intervals, hands, money and a test of the dice.")
     ] = False,
     plot: Plot = None,
+    html: Html = None,
     db: Db = None,
     json: Json = False,
 ) -> None:
-    """Compare the stored rolls with the true chances.
+    """Compare stored rolls with the true chances, or show a comparison or sweep again.
 
     Example: craps-sql report --games 100,1000 --details --plot run.png
     """
-    from craps_sql.analysis.history.report import probability_report
-    from craps_sql.present.json_text import plain
-    from craps_sql.present.report_text import whole_report_lines
-
-    if details or plot is not None:
-        from craps_sql.analysis.history.details import report_details
-        from craps_sql.present import output_file
-        from craps_sql.present.details_text import detail_lines
-        from craps_sql.present.pictures import report_picture
+    from craps_sql.store import catalog
 
     if games and re.search(r",\s*0\d", games):
         raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
     sizes = None if games is None else [count(size) for size in games.split(",")]
-    picture = None if plot is None else output_file.check_target(plot)
+    to = Destinations(json, plot, html).checked()
     with interrupts.session(db, read_only=True) as session:
-        result = probability_report(session, simulation, sizes, actual)
-        more = report_details(session, result.simulation_id, sizes) if details or picture else None
-    if more and picture:
-        with interrupts.interruptible():
-            report_picture.plot_report(more, picture)
-    lines = whole_report_lines(result, detail_lines(more) if more and details else ())
-    output.show(plain(result) | ({"details": more} if details else {}), json, lines)
+        item, kind = catalog.item_to_report(session, item)
+        if kind == "simulation":
+            return _report_simulation(session, item, sizes, actual, details, to)
+        if sizes or actual != "exact" or details:
+            raise InvalidInput(
+                f"id {item} is a {kind}; --games, --actual and --details are for a simulation"
+            )
+        from craps_sql.jobs.reports import stored_result
+
+        result = stored_result(session, item)
+    return to.send(result, with_command=True)
+
+
+def _report_simulation(
+    db: "Session", item: int, sizes: list[int] | None, actual: str, details: bool, to: Destinations
+) -> None:
+    from craps_sql.analysis.history.report import probability_report
+    from craps_sql.present.json_text import plain
+    from craps_sql.present.report_text import whole_report_lines
+
+    result, more, extra = probability_report(db, item, sizes, actual), None, []
+    if details or to.plot or to.html:
+        from craps_sql.analysis.history.details import report_details
+        from craps_sql.present.details_text import detail_lines
+        from craps_sql.present.exports.page import write_page
+        from craps_sql.present.pictures.report_picture import plot_report
+
+        more = report_details(db, item, sizes)
+        extra = [*detail_lines(more)] if details else []
+    lines = [*whole_report_lines(result, extra)]
+    if more and to.plot:
+        plot_report(more, to.plot)
+    if more and to.html:
+        write_page(to.html, lines, partial(plot_report, more))
+    output.show(plain(result) | ({"details": more} if details else {}), to.json, lines)
 
 
 def replay(

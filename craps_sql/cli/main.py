@@ -14,7 +14,9 @@ from craps_sql.cli import (
     interrupts,
     output,
     run_commands,
+    table_commands,
 )
+from craps_sql.cli.options import OptionsOnce
 from craps_sql.errors import Cancelled, CrapsError, one_line
 from craps_sql.version import __version__
 
@@ -34,12 +36,15 @@ for command in (
     history_commands.verify,
     database_commands.list_,
     database_commands.delete,
-    comparison_commands.edges,
-    comparison_commands.strategies,
+    database_commands.export,
+    table_commands.edges,
+    table_commands.strategies,
     comparison_commands.compare,
+    comparison_commands.sweep,
+    table_commands.solve,
     run_commands.expand,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    app.command(command.__name__.rstrip("_"), cls=OptionsOnce)(command)
 
 
 def _show_version(wanted: bool) -> None:

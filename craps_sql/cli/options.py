@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 import re
+from collections import Counter
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from craps_sql.errors import quoted
 
@@ -42,7 +44,23 @@ Odds = Annotated[str | None, text("LIMIT", "Such as 10x or 3-4-5x, in place of t
 Set = Annotated[
     list[str] | None, text("NAME=VALUE", "Repeatable. Sets a strategy's parameter.", "--set")
 ]
+Html = Annotated[str | None, text("FILE", "Write the result as one web page.", "--html")]
+Name = Annotated[str | None, text("TEXT", "A label, shown by list.", "--name")]
+Rules = Annotated[
+    str | None, text("NAME_OR_FILE", "casino (the default), crapless, simplified or a file.")
+]
+Bankroll = Annotated[str | None, text("DOLLARS", "At the start. Default: 300.")]
 Plot = Annotated[str | None, text("FILE", "Draw a picture: .png, .svg or .pdf.", "--plot")]
+
+
+class OptionsOnce(TyperCommand):
+    """Refuses an option that is given twice, where the second would silently win."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                ctx.fail(f"{option.opts[0]} is given twice; give it once")
+        return super().parse_args(ctx, args)
 
 
 def given(**options: Any) -> dict[str, Any]:

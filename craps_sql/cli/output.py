@@ -31,4 +31,6 @@ def note(message: str) -> None:
 
 
 def show(result: object, json: bool, lines: Iterable[str]) -> None:
-    say(json_lines(result) if json else lines)
+    from craps_sql.present.text import wrapped
+
+    say(json_lines(result) if json else wrapped(lines))

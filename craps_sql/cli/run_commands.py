@@ -130,8 +130,9 @@ def _result(db: "Session", result: "RunResult", json: bool) -> list[str]:
     from craps_sql.present.json_text import json_lines
     from craps_sql.present.report_text import report_lines
     from craps_sql.present.run_text import run_lines
+    from craps_sql.present.text import wrapped
 
     if json:
         return json_lines(result)
     (report,) = probability_report(db, result.simulation_id).reports
-    return [*run_lines(result), "", *report_lines(report)]
+    return [*wrapped(run_lines(result)), "", *report_lines(report)]

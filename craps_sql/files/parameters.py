@@ -69,6 +69,7 @@ def with_settings(strategies: Sequence[S], settings: Settings | None) -> list[S]
         hint = suggestion(name, sorted(known)) if known else "they have none"
         if name in OPTIONS:
             hint = f"use the option --{name.replace('_', '-')}"
+            hint += ", or for a run --player" * (name in ("unit", "bankroll"))
         raise InvalidInput(f"no strategy here has a parameter named {quoted(name)}; {hint}")
 
     def tuned(strategy: Any) -> Any:
@@ -87,6 +88,10 @@ def _value(name: str, value: Any, is_list: bool) -> Parameter:
     if not is_list:
         return _number(name, value)
     if isinstance(value, str):
+        if re.search(r",0\d", value):
+            raise InvalidInput(
+                f"{name} is a list; write each number without commas, as in 500,1000"
+            )
         value = re.findall(r"[^\s,;]+", value.strip().removeprefix("[").removesuffix("]"))
     items = [*islice(value, limits.PARAMETER_LIST + 1)] if isinstance(value, Iterable) else [value]
     if not 0 < len(items) <= limits.PARAMETER_LIST:
@@ -98,5 +103,6 @@ def _number(name: str, value: object) -> float:
     text = str(value).strip().lower()
     number = money.to_number({"true": 1, "false": 0}.get(text, value))
     if not number.is_finite() or abs(number) > LARGEST:
-        raise InvalidInput(f"{name} must be one number within {LARGEST:,.0f}, not {quoted(value)}")
+        within = f" within {LARGEST:,.0f}" * number.is_finite()
+        raise InvalidInput(f"{name} must be one number{within}, not {quoted(value)}")
     return float(number)

@@ -25,8 +25,8 @@ from craps_sql.game.strategy.syntax import check_condition, target_of
 
 _ACTIONS = {
     "bet": ("amount", "each", "total", "multiple", "to_win", "up_to", "working"),
-    "press": ("by", "to"),
-    "regress": ("by", "to"),
+    "press": ("by", "to", "each", "total"),
+    "regress": ("by", "to", "each", "total"),
     "take_down": (),
     "call_on": ("working",),
     "call_off": (),
@@ -157,13 +157,12 @@ def _rule(
     for key in given.keys() & {*_SIZES, "working", "up_to"} - {*options}:
         hint = f"; use {' or '.join(options)}" if options else ""
         raise StrategyError(f"{key} does not go with {action or 'set'}{hint}")
-    if action == "bet" and (
-        called := re.fullmatch(r"\$([\d,.]+) +(.*)", str(given["bet"]).strip())
-    ):
-        key = "total" if is_group(called[2]) else "amount"  # as in "$96 across"
+    called = re.fullmatch(r"\$([\d,.]+) +(.*)", str(given.get(action)).strip())
+    if called and "total" in options:
+        key = "total" if is_group(called[2]) else "each"  # as in "$96 across"
         for other in given.keys() & _SIZES:
-            raise StrategyError(f"{quoted(given['bet'])} has its own stake; leave out {other}")
-        given = {**given, "bet": called[2], key: called[1]}
+            raise StrategyError(f"{quoted(given[action])} has its own stake; leave out {other}")
+        given = {**given, action: called[2], key: called[1]}
     size_key, *extra = [key for key in given if key in _SIZES] or [""]
     if extra:
         raise StrategyError(f"give {size_key} or {extra[0]}, not both")
@@ -172,7 +171,7 @@ def _rule(
     check_condition(when := _expression(given.get("when", True), "when"))
     size = _expression(given[size_key], size_key) if size_key else ""
     bets = () if action in ("", "leave") else _bets(given[action], action)
-    if size_key == "amount" and any(map(is_group, bets)):
+    if size_key in ("amount", "to") and any(map(is_group, bets)):
         raise StrategyError("for a group, write total = for all of them together, or each =")
     if "up_to" in given and size.strip().lower() != "max":
         raise StrategyError('up_to goes with amount = "max"')

@@ -11,8 +11,7 @@ from craps_sql import checks
 from craps_sql.errors import CrapsError, NotFound, located, quoted, suggestion
 from craps_sql.game.house.money import show
 from craps_sql.game.play.setup import DiceSource, Setup
-from craps_sql.game.trials.batches import Sample, play_batch
-from craps_sql.jobs.comparisons import WORTH_COMPILING
+from craps_sql.game.trials.batches import WORTH_COMPILING, Sample, play_batch
 from craps_sql.jobs.pace import Pace
 from craps_sql.jobs.runs import RunResult, start_run
 from craps_sql.models import ComparedStrategy, Comparison, Trial
@@ -33,7 +32,9 @@ def expand(
     comparison = catalog.find(db, Comparison, comparison_id)
     trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
     rows = _rows_of(db, comparison, trial_no, strategy)
-    question = stored_question(comparison, [compared for compared, _ in rows.values()])
+    question = stored_question(
+        comparison, [encoding.stored_strategy(row) for row, _ in rows.values()]
+    )
     players = [replace(each, name=name) for each, name in zip(question.entrants, rows, strict=True)]
     trials = [trial for _, trial in rows.values()]
     sample = Sample(question, comparison.seed, sum(row.rolls for row in trials) > WORTH_COMPILING)

@@ -16,8 +16,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from craps_sql import cancelling, checks, limits
 from craps_sql.errors import Cancelled, ClusterError, InvalidInput, quoted
-from craps_sql.game.trials.batches import Batch, play_batch
-from craps_sql.game.trials.question import Question
 from craps_sql.version import __version__
 
 CONNECT_SECONDS = 10
@@ -35,16 +33,16 @@ T = TypeVar("T")
 
 
 class Workers(NamedTuple):
-    submit: Callable[..., Future[Any]]  # takes the arguments of `play_batch`
+    submit: Callable[..., Future[Any]]  # takes a function and its arguments
     width: int  # how many batches they play at once
 
-    def map(self, jobs: Iterable[tuple[object, ...]]) -> Iterator[Batch]:
+    def map(self, work: Callable[..., T], jobs: Iterable[tuple[object, ...]]) -> Iterator[T]:
         """Results in order, with only a few batches in flight, so that memory stays level."""
         waiting = iter(jobs)
-        flying = deque(self.submit(*job) for job in islice(waiting, 2 * self.width + 1))
+        flying = deque(self.submit(work, *job) for job in islice(waiting, 2 * self.width + 1))
         while flying:
             batch = _unless_mismatched(cancelling.result_of(flying.popleft()), "a worker")
-            flying.extend(self.submit(*job) for job in islice(waiting, 1))
+            flying.extend(self.submit(work, *job) for job in islice(waiting, 1))
             yield batch
 
 
@@ -58,7 +56,7 @@ def local_workers(count: int) -> Iterator[Workers]:
     over = threading.Event()
     pool = ThreadPoolExecutor(count, initializer=partial(cancelling.EVENT.set, over))
     try:
-        yield Workers(lambda *job: pool.submit(play_batch, *job), count)
+        yield Workers(pool.submit, count)
     finally:
         over.set()
         pool.shutdown(cancel_futures=True)
@@ -107,7 +105,7 @@ def dask_workers(address: str) -> Iterator[Workers]:
     try:
         executor = client.get_executor(pure=False)
         yield Workers(
-            lambda *job: executor.submit(*guarded(cloudpickle.dumps(partial(play_batch, *job)))),
+            lambda work, *job: executor.submit(*guarded(cloudpickle.dumps(partial(work, *job)))),
             cancelling.in_background(count_threads),
         )
     except TimeoutError:
@@ -118,10 +116,10 @@ def dask_workers(address: str) -> Iterator[Workers]:
         cancelling.in_background(client.close)  # which waits long for a scheduler that has hung
 
 
-def _remote_task(ours: str) -> Callable[[bytes | None], Batch | str | None]:
+def _remote_task(ours: str) -> Callable[[bytes | None], object]:
     """A function that travels whole, so that any worker can at least tell its version."""
 
-    def task(job: bytes | None) -> Batch | str | None:
+    def task(job: bytes | None) -> object:
         import importlib.util
         import pickle
 
@@ -142,7 +140,7 @@ def _unless_mismatched(result: T | str, who: str) -> T:
 
 
 def workers_for(
-    question: Question, trials: int, workers: int | None, scheduler: str | None
+    has_functions: bool, trials: int, workers: int | None, scheduler: str | None
 ) -> AbstractContextManager[Workers]:
     checks.whole_number(trials, "trials", limits.TRIALS)
     if scheduler is not None:
@@ -153,4 +151,4 @@ def workers_for(
     if workers is not None:  # any more than there are cores would only take up memory
         count = min(checks.whole_number(workers, "workers", limits.WORKERS), count)
     # Threads would only take turns at a Python function, and could trip over its state.
-    return local_workers(1 if question.has_functions else count)
+    return local_workers(1 if has_functions else count)

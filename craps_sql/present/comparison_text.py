@@ -1,4 +1,4 @@
-"""The results of a comparison, as a table with a column for each strategy."""
+"""The results of a comparison, as tables with a row for each strategy."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,92 +8,161 @@ from typing import Any
 from craps_sql.analysis.exact.answer import ExactResult
 from craps_sql.analysis.figures import PERCENTILES, Figures
 from craps_sql.analysis.intervals import Interval
-from craps_sql.analysis.sampled.summary import ComparisonResult, Difference, StrategySummary
+from craps_sql.analysis.sampled.summary import ComparisonResult, StrategySummary
 from craps_sql.errors import plural
-from craps_sql.game.trials.question import Question
 from craps_sql.present import text
 from craps_sql.present.run_text import never_fired, rule_and_bets, stake_lines
 from craps_sql.present.text import money, percent
 
-Row = tuple[str, Callable[[Any], str]]
-
+Columns = dict[str, Callable[[Any], str]]  # by heading
 
 _ENDINGS = {
-    "p_goal": "  Reached the goal",
-    "p_limit": "  Played to the limit",
-    "p_left": "  Left by a rule",
-    "p_stop_loss": "  Met the stop-loss",
-    "p_stuck": "  Stuck, level or ahead",
-    "p_ruin": "  Ruined",
+    "p_goal": "Reached\nthe goal",
+    "p_limit": "Played to\nthe limit",
+    "p_left": "Left by\na rule",
+    "p_stop_loss": "Met the\nstop-loss",
+    "p_stuck": "Stuck, not\nbehind",
+    "p_ruin": "Ruined",
 }
 
 
-def sampled(result: ComparisonResult, question: Question) -> Iterator[str]:
-    yield f"Comparison {result.comparison_id}: {plural(result.trials, 'trial')} of {result.terms}"
+def sampled(result: ComparisonResult) -> Iterator[str]:
+    trials = plural(result.trials, "trial") + " so far" * result.partial
+    name = f" ({result.name})" if result.name else ""
+    yield f"Comparison {result.comparison_id}{name}: {trials} of {result.terms}"
     yield from text.origin(result.rules_in_force, "pcg64", result.seed)
+    if result.earlier_stop_rules:
+        yield "Played under the earlier stop rules of 0.1.0. What its rows cannot tell is blank."
     yield from _warnings(result)
-    mean, *spread = _shared_rows(question, result.strategies, places=2)
-    rows: list[Row] = [
-        mean,
-        ("  95% interval", lambda each: _span(each.mean_net_ci, _gain)),
-        *spread,
-        ("Drawdown, mean", lambda each: money(each.mean_drawdown)),
-        ("  95th percentile", lambda each: money(each.drawdown_95)),
-        ("Rolls lasted, mean", lambda each: f"{each.mean_rolls:,.1f}"),
-        ("Wagered, mean", lambda each: money(each.mean_wagered)),
-        ("Realised house edge", lambda each: percent(each.realised_edge, 3)),
-        (
-            "  95% interval",
-            lambda each: _span(each.realised_edge_ci, lambda edge: percent(edge, 3)),
-        ),
-        ("Bankroll for 95% of trials", _needed),
-        ("Worst trial", lambda each: str(each.worst_trial)),
-    ]
-    yield from _table(rows, result.strategies)
-    yield ""
+    mean: Columns = {
+        "Mean\nresult": lambda each: gain(each.mean_net),
+        "95% interval": lambda each: span(each.mean_net_ci, gain),
+        "Standard\ndeviation": lambda each: money(each.sd_net),
+    }
+    edge: Columns = {
+        "Wagered,\nmean": lambda each: money(each.mean_wagered),
+        "Realised\nhouse edge": lambda each: percent(each.realised_edge, 3),
+        "95% interval": lambda each: span(each.realised_edge_ci, lambda edge: percent(edge, 3)),
+    }
+    falls: Columns = {
+        "Drawdown,\nmean": lambda each: money(each.mean_drawdown),
+        "Drawdown,\n95th pct.": lambda each: money(each.drawdown_95),
+        "Rolls,\nmean": lambda each: f"{each.mean_rolls:,.1f}",
+        "Worst\ntrial": lambda each: str(each.worst_trial),
+    }
+    groups = _endings(result, 2), night(2, sampled=True), mean, _percentiles(result), edge, falls
+    yield from _tables(result, *groups)
     widest = 100 * 1.96 * math.sqrt(0.5 * 0.5 / result.trials)
-    yield f"Each chance is right to within {widest:.2g} percentage points, 19 times in 20."
+    yield from (
+        "",
+        f"Each chance is right to within {widest:.2g} percentage points, 19 times in 20.",
+    )
     for each in result.strategies:
-        yield from (f"{each.title}: {doubt}." for doubt in _doubts(each, result, question))
+        yield from (f"{each.title}: {doubt}." for doubt in _doubts(each, result))
         yield from _notes(each)
     if result.differences:
-        yield from ("", "On the same dice, with 95% intervals that hold together:")
-        pairs = zip(result.differences, combinations(result.strategies, 2), strict=True)
-        rows_of_pairs = [
-            (
-                f"{pair[0].title} less {pair[1].title}",
-                _gain(d.mean),
-                _span(d.ci, _gain),
-                _verdict(d, pair),
-            )
-            for d, pair in pairs
-        ]
-        yield from text.table(rows_of_pairs, "<>><")
+        yield from _against_the_best(result)
 
 
-def exact(result: ExactResult, question: Question) -> Iterator[str]:
+def exact(result: ExactResult) -> Iterator[str]:
     yield f"Exact results for {result.terms}"
     yield f"Rules: {result.rules_in_force}"
     yield from _warnings(result)
-    rows: list[Row] = [
-        *_shared_rows(question, result.strategies, places=4),
-        ("Chance left out", lambda each: f"{each.p_cut_off:.0e}" if each.p_cut_off else "none"),
-        ("States", lambda each: f"{each.states:,}"),
-    ]
-    yield from _table(rows, result.strategies)
+    mean: Columns = {
+        "Mean\nresult": lambda each: gain(each.mean_net),
+        "Standard\ndeviation": lambda each: money(each.sd_net),
+        "Rolls,\nmean": lambda each: f"{each.mean_rolls:,.1f}",
+        "Chance\nleft out": lambda each: f"{each.p_cut_off:.0e}" if each.p_cut_off else "none",
+        "States": lambda each: f"{each.states:,}",
+    }
+    yield from _tables(
+        result, _endings(result, 4), night(4, sampled=False), mean, _percentiles(result)
+    )
     notes = [note for each in result.strategies for note in _notes(each)]
     yield from ["", *notes] if notes else []
+
+
+def night(places: int, sampled: bool) -> Columns:
+    """What players ask first."""
+    columns: Columns = {
+        "Lasts": lambda each: percent(each.p_last, places),
+        "Ends\nahead": lambda each: percent(each.p_ahead, places),
+        "Cost per\nhour": lambda each: money(each.cost_per_hour),
+        "Average\nbet": lambda each: money(each.average_bet),
+    }
+    if sampled:
+        columns["Bankroll for\n95% of trials"] = lambda each: money(each.bankroll_needed_95)
+    return columns
+
+
+def gain(amount: float) -> str:
+    return money(amount, signed=True)
+
+
+def span(interval: Interval, show: Callable[[float], str]) -> str:
+    return "-" if interval is None else f"{show(interval[0])} to {show(interval[1])}"
+
+
+def _tables(result: ComparisonResult | ExactResult, *groups: Columns) -> Iterator[str]:
+    strategies: Sequence[Figures] = result.strategies
+    for group in groups:
+        columns = {heading: [*map(cell, strategies)] for heading, cell in group.items()}
+        yield from text.tables([each.title for each in strategies], columns)
+
+
+def _endings(result: ComparisonResult | ExactResult, places: int) -> Columns:
+    def chance(name: str) -> Callable[[Figures], str]:
+        return lambda each: percent(getattr(each, name), places)
+
+    asked = {"p_ruin": True, "p_goal": result.win_goal is not None}
+    columns: Columns = {
+        heading: chance(name)
+        for name, heading in _ENDINGS.items()
+        if asked.get(name) or any(getattr(each, name) for each in result.strategies)
+    }
+    return columns | {"Left when\nruined": lambda each: money(each.mean_left_when_ruined)}
+
+
+def _percentiles(result: ComparisonResult | ExactResult) -> Columns:
+    amounts = [
+        x for each in result.strategies for x in (each.worst_net, *each.percentiles.values())
+    ]
+    show = money if any(amount % 1 for amount in amounts) else text.dollars
+
+    def percentile(rank: int) -> Callable[[Figures], str]:
+        return lambda each: show(each.percentiles[str(rank)], signed=True)
+
+    worst: Columns = {"Worst\nresult": lambda each: show(each.worst_net, signed=True)}
+    return worst | {"Median" if r == 50 else f"{r}th\npct.": percentile(r) for r in PERCENTILES}
+
+
+def _against_the_best(result: ComparisonResult) -> Iterator[str]:
+    everyone = result.strategies
+    unranked = [each.never_bet or each.missed_losses for each in everyone]
+    best = min(range(len(everyone)), key=lambda at: (unranked[at], -everyone[at].mean_net))
+    rows = [("", "Difference", "95% interval", "")]
+    for pair, gap in zip(combinations(range(len(everyone)), 2), result.differences, strict=True):
+        if best in pair:
+            other, sign = (pair[0], 1) if pair[1] == best else (pair[1], -1)
+            ci = gap.ci and (sign * gap.ci[sign < 0], sign * gap.ci[sign > 0])
+            verdict = "does worse" if gap.clear else "too close to call"
+            verdict = "not ranked" if unranked[other] else verdict
+            rows.append((everyone[other].title, gain(sign * gap.mean), span(ci, gain), verdict))
+    yield from ("", f"Mean results against that of {everyone[best].title}, on the same dice:")
+    yield from text.table(rows, "<>><")
 
 
 def _warnings(result: ComparisonResult | ExactResult) -> Iterator[str]:
     """What must be known before any figure is read."""
     yield from filter(None, [result.caveat])
+    if any(not note.rule for each in result.strategies for note in each.stake_notes or []):
+        yield "The unit was raised to the minimum."
     for each in result.strategies:
         if each.never_bet:
             yield f"{each.title} never got a bet down, so its figures say nothing of the system."
 
 
-def _doubts(each: StrategySummary, result: ComparisonResult, question: Question) -> Iterator[str]:
+def _doubts(each: StrategySummary, result: ComparisonResult) -> Iterator[str]:
     if each.mean_net > 0 and result.gains_are_luck:
         yield "the mean is above zero by luck, as no bet here favours the player"
     elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
@@ -102,83 +171,26 @@ def _doubts(each: StrategySummary, result: ComparisonResult, question: Question)
         yield "these trials missed its rare losses, so do not trust the mean; use --exact"
     elif not each.enough_trials:
         yield "too few trials to trust the mean; use more, or --exact"
-    if question.limit is None and each.p_limit:
+    if result.open_ended and each.p_limit:
         yield f"{percent(each.p_limit, 3)} of trials hit the cap on rolls"
-    if each.bankroll_needed_95 is None:
+    if each.reads_bankroll:
         yield "its bets depend on the bankroll, so there is no one bankroll that it needs"
 
 
 def _notes(each: Figures) -> Iterator[str]:
     """The commonest refusals, and the rules that did nothing."""
-    shown = sorted(each.refused, key=lambda refusal: -(refusal.share or 0))[:2]
+    shown = sorted(refused := each.refused or [], key=lambda refusal: -(refusal.share or 0))[:2]
     for refusal in shown:
         how_often = "can be refused"
         if refusal.share is not None:
             share = "under 0.1%" if refusal.share < 0.001 else percent(refusal.share, 1)
             how_often = f"was refused in {share} of trials"
         line = f"{each.title}: {rule_and_bets(refusal)} {how_often}: {refusal.reason}."
-        rest = sorted({other.rule for other in each.refused if other not in shown})
+        rest = sorted({other.rule for other in refused if other not in shown})
         if rest and refusal is shown[-1]:
             line += (
                 f" See --json for more, of rule{'s' * (len(rest) > 1)} {', '.join(map(str, rest))}."
             )
         yield line
-    yield from stake_lines(each.title, each.stake_notes)
-    yield from never_fired(each.title, each.rules_never_fired)
-
-
-def _shared_rows(question: Question, strategies: Sequence[Figures], places: int) -> list[Row]:
-    def percentile(rank: int) -> Row:
-        label = "Median" if rank == 50 else f"{rank}th percentile"
-        return label, lambda each: _gain(each.percentiles[str(rank)])
-
-    def chance(label: str, name: str) -> Row:
-        return label, lambda each: percent(getattr(each, name), places)
-
-    asked = {"p_ruin": True, "p_goal": question.win_goal is not None}
-    asked |= {"p_stop_loss": question.stops.floor >= 0, "p_limit": question.limit is not None}
-    rows: list[Row] = [
-        ("Mean result", lambda each: _gain(each.mean_net)),
-        ("Standard deviation", lambda each: money(each.sd_net)),
-        ("Worst result", lambda each: _gain(each.worst_net)),
-        *map(percentile, PERCENTILES),
-        chance("Chance of ending ahead", "p_ahead"),
-        ("How it ends", lambda _: ""),
-    ]
-    for name, label in _ENDINGS.items():
-        if asked.get(name) or any(getattr(each, name) for each in strategies):
-            rows.append(chance(label, name))
-    return [*rows, ("    with a mean of", lambda each: _left(each.mean_left_when_ruined))]
-
-
-def _needed(each: StrategySummary) -> str:
-    return "none" if each.bankroll_needed_95 is None else money(each.bankroll_needed_95)
-
-
-def _left(amount: float | None) -> str:
-    return "-" if amount is None else f"{money(amount)} left"
-
-
-def _table(rows: list[Row], strategies: Sequence[Any]) -> Iterator[str]:
-    """Four strategies abreast, so that it fits a terminal."""
-    for first in range(0, len(strategies), 4):
-        some = strategies[first : first + 4]
-        body = [(label, *map(cell, some)) for label, cell in rows]
-        yield ""
-        yield from text.table([("", *(each.title for each in some)), *body])
-
-
-def _gain(amount: float) -> str:
-    return money(amount, signed=True)
-
-
-def _span(interval: Interval, show: Callable[[float], str]) -> str:
-    return "-" if interval is None else f"{show(interval[0])} to {show(interval[1])}"
-
-
-def _verdict(difference: Difference, pair: Sequence[StrategySummary]) -> str:
-    if any(each.never_bet or each.missed_losses for each in pair):
-        return "not ranked"
-    if not difference.clear:
-        return "too close to call"
-    return f"{pair[difference.mean <= 0].title} does better"
+    yield from stake_lines(each.title, [note for note in each.stake_notes or [] if note.rule])
+    yield from never_fired(each.title, each.rules_never_fired or [], refused)

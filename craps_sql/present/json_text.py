@@ -19,7 +19,10 @@ def to_json(result: object, indent: int | None = None) -> str:
 def plain(value: Any) -> Any:
     """What stands for a value in JSON."""
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+        found = {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+        for name in [field.name for field in fields(value) if field.metadata.get("inline")]:
+            found |= found.pop(name)
+        return found
     if isinstance(value, Decimal):
         return float(value)
     if isinstance(value, datetime):

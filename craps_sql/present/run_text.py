@@ -40,7 +40,7 @@ def run_lines(result: RunResult) -> Iterator[str]:
             rule, times = rule_and_bets(refusal), plural(refusal.times or 0, "time")
             notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
         notes += stake_lines(each.name, each.stake_notes)
-        notes += never_fired(each.name, each.rules_never_fired)
+        notes += never_fired(each.name, each.rules_never_fired, each.refused)
     yield from ["", *notes] if notes else []
 
 
@@ -57,6 +57,7 @@ def rule_and_bets(refusal: Refused | StakeNote) -> str:
     return f"rule {refusal.rule}" + f" ({', '.join(bets)})" * bool(bets)
 
 
-def never_fired(who: str, rules: Sequence[int]) -> Iterator[str]:
-    if rules:
+def never_fired(who: str, idle: Sequence[int], refused: Sequence[Refused]) -> Iterator[str]:
+    """A rule that was tried, and always refused, has its own line."""
+    if rules := [rule for rule in idle if all(each.rule != rule for each in refused)]:
         yield f"{who}: rule{'s' * (len(rules) > 1)} {', '.join(map(str, rules))} never fired."

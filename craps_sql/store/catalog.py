@@ -6,15 +6,16 @@ from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from craps_sql.errors import NotFound, quoted
-from craps_sql.models import Base, Comparison, Player, Simulation
+from craps_sql.models import Base, Comparison, Player, Simulation, Sweep
 from craps_sql.store.dialects import dialect_of
 from craps_sql.store.values import damage
 
 IDS = range(-(2**63), 2**63)
+_ITEMS = Simulation, Comparison, Sweep  # they share one series of ids
 Model = TypeVar("Model", bound=Base)
 
 
@@ -39,20 +40,28 @@ def find(db: Session, model: type[Model], key: object) -> Model:
     number = as_id(key, kind := model.__name__.lower())
     row: Model | None = db.scalar(_by_id(model), {"id": number}) if number in IDS else None
     if row is None:
-        other = {"simulation": Comparison, "comparison": Simulation}.get(kind)
-        if other and number in IDS and db.get(other, number):
-            raise NotFound(f"id {number} is a {other.__name__.lower()}, not a {kind}")
+        for other in _ITEMS if model in _ITEMS and number in IDS else ():
+            if db.get(other, number):
+                raise NotFound(f"id {number} is a {other.__name__.lower()}, not a {kind}")
         raise NotFound(f"there is no {kind} with id {number}")
     return damage.checked(row)
 
 
+def latest_id(db: Session, *models: type[Base]) -> int:
+    """Of the first of these kinds that the database has any of."""
+    for model in models:
+        if (latest := db.scalar(select(func.max(model.__mapper__.primary_key[0])))) is not None:
+            return int(latest)
+    kind = models[0].__name__.lower()
+    command = {"simulation": "run", "comparison": "compare"}.get(kind, kind)
+    raise NotFound(f"the database holds no {kind}; `craps-sql {command}` makes one")
+
+
 def find_simulation(db: Session, simulation_id: int | None) -> Simulation:
     """The simulation with this id, or else the latest."""
-    if simulation_id is None:
-        simulation_id = db.scalar(select(func.max(Simulation.simulation_id)))
-        if simulation_id is None:
-            raise NotFound("the database holds no simulation; `craps-sql run` makes one")
-    return find(db, Simulation, simulation_id)
+    return find(
+        db, Simulation, latest_id(db, Simulation) if simulation_id is None else simulation_id
+    )
 
 
 @contextmanager
@@ -73,3 +82,12 @@ def all_rows(db: Session, query: Select[Model]) -> list[Model]:
     """As they now stand."""
     rows = db.scalars(query.execution_options(populate_existing=True)).all()
     return [damage.checked(row) for row in rows]
+
+
+def item_to_report(db: Session, item_id: int | None) -> tuple[int, str]:
+    """Its id and kind. By default it is the latest simulation, if there is one."""
+    item_id = latest_id(db, *_ITEMS) if item_id is None else as_id(item_id, "stored item")
+    for model in _ITEMS if item_id in IDS else ():
+        if db.scalar(select(exists().where(model.__mapper__.primary_key[0] == item_id))):
+            return item_id, model.__name__.lower()
+    raise NotFound(f"there is no simulation, comparison or sweep with id {item_id}")

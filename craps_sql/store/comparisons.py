@@ -1,25 +1,34 @@
 """The rows of a comparison."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
+import msgspec
 import numpy as np
-from sqlalchemy import update
+from sqlalchemy import case, select, update
 from sqlalchemy.orm import Session
 
 from craps_sql.errors import NotFound
+from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER, NO_FLOOR, Clock, Ending
+from craps_sql.game.strategy.function import StrategyFunction
+from craps_sql.game.strategy.notes import REASONS_BY_NUMBER, Count, Notes
+from craps_sql.game.strategy.script import Strategy
 from craps_sql.game.trials.batches import Batch
 from craps_sql.game.trials.question import Question
-from craps_sql.models import ComparedStrategy, Comparison
+from craps_sql.game.trials.sampling import RAN_SHORT, TRIAL
+from craps_sql.models import ComparedStrategy, Comparison, Trial
+from craps_sql.store import catalog
 from craps_sql.store.dialects import dialect_of, new_id
 from craps_sql.store.dialects.columns import Coded, Column, null_unless
 from craps_sql.store.values import documents, encoding
-from craps_sql.store.values.damage import damaged
-from craps_sql.store.values.documents import StopRules
+from craps_sql.store.values.damage import DamagedRow, damaged, literal, sound
+from craps_sql.store.values.documents import StopRules, StoredNotes
 from craps_sql.store.values.stored_rules import layout_of
 
 
-def new_comparison(db: Session, question: Question, seed: int, trials: int) -> int:
+def new_comparison(
+    db: Session, question: Question, seed: int, trials: int, name: str | None
+) -> int:
     comparison_id = new_id(db.connection(), "simulations", "simulation_id")
     comparison = Comparison(
         comparison_id=comparison_id,
@@ -28,7 +37,13 @@ def new_comparison(db: Session, question: Question, seed: int, trials: int) -> i
         seed=seed,
         bankroll_cents=question.bankroll,
         unit_cents=question.unit,
-        stop_rules=encoding.dump_stops(question.stops, open_ended=question.limit is None),
+        name=name,
+        stop_rules=encoding.dump_stops(
+            question.stops,
+            open_ended=question.limit is None,
+            rolls_per_hour=question.rolls_per_hour,
+            in_hours=question.in_hours,
+        ),
         planned_trials=trials,
         trials_played=0,
         partial=True,
@@ -42,28 +57,34 @@ def new_comparison(db: Session, question: Question, seed: int, trials: int) -> i
     return comparison_id
 
 
-def stored_question(comparison: Comparison, strategies: Iterable[ComparedStrategy]) -> Question:
+def stored_question(
+    comparison: Comparison, strategies: Iterable[Strategy | StrategyFunction]
+) -> Question:
+    stored = documents.read(comparison, "stop_rules", StopRules)
     stops, bankroll = encoding.load_stops(comparison), comparison.bankroll_cents
     if not stops.clock:
         raise damaged(comparison, "stop_rules has no limit on rolls, rounds or shooters")
     return Question(
         layout_of(comparison).rules,
-        tuple(map(encoding.stored_strategy, strategies)),
+        tuple(strategies),
         bankroll,
         comparison.unit_cents,
         None if stops.floor == NO_FLOOR else bankroll - stops.floor,
         None if stops.goal == NEVER else stops.goal - bankroll,
         Clock(stops.clock),
-        None if documents.read(comparison, "stop_rules", StopRules).open_ended else stops.limit,
+        None if stored.open_ended else stops.limit,
+        stored.rolls_per_hour,
+        stored.in_hours,
     )
 
 
-def save_trials(db: Session, comparison_id: int, batch: Batch) -> None:
+def save_trials(db: Session, comparison_id: int, batch: Batch, notes: Sequence[Notes]) -> None:
     """Batches come in order, so a partial comparison holds exactly its first trials."""
     strategies, count = batch.results.shape
     played = batch.first + count - 1
     progress = update(Comparison).filter_by(comparison_id=comparison_id)
     progress = progress.values(trials_played=played, partial=Comparison.planned_trials > played)
+    progress = progress.values(notes=msgspec.json.encode([*map(_stored_notes, notes)]).decode())
     connection = db.connection()
     if not connection.execute(progress).rowcount:
         raise NotFound(f"comparison {comparison_id} was deleted while it was being played")
@@ -80,5 +101,75 @@ def save_trials(db: Session, comparison_id: int, batch: Batch) -> None:
         "needed_cents": null_unless(rows["needed"] >= 0, rows["needed"]),
         "rolls": rows["rolls"],
         "rounds": rows["rounds"],
+        "exposure_cents": rows["exposure"],
     }
     dialect_of(connection).copy_in(connection, "trials", columns, len(rows))
+
+
+def save_bankrolls_needed(db: Session, comparison_id: int, needed: Mapping[int, int]) -> None:
+    for number, cents in needed.items():
+        row = update(ComparedStrategy).filter_by(
+            comparison_id=comparison_id, strategy_no=number + 1
+        )
+        db.execute(row.values(needed_cents=cents))
+
+
+def _stored_notes(notes: Notes) -> StoredNotes:
+    refusals = [
+        (rule, reason.name.lower(), count.times, count.trials, sorted(count.bets))
+        for (rule, reason), count in sorted(notes.refusals.items())
+    ]
+    return StoredNotes(refusals, sorted(notes.idle), notes.unit_was_raised)
+
+
+def load_notes(comparison: Comparison, strategies: int) -> list[Notes]:
+    if comparison.notes is None:
+        return [Notes()] * strategies
+    stored = documents.read(comparison, "notes", list[StoredNotes])
+    reasons = {reason.name.lower(): reason for reason in REASONS_BY_NUMBER if reason}
+    if len(stored) != strategies or any(
+        r[1] not in reasons for each in stored for r in each.refusals
+    ):
+        raise damaged(comparison, "its notes are not those of its strategies")
+    return [
+        Notes(
+            {
+                (rule, reasons[reason]): Count(times, trials, frozenset(bets))
+                for rule, reason, times, trials, bets in each.refusals
+            },
+            frozenset(each.idle),
+            each.unit_was_raised,
+        )
+        for each in stored
+    ]
+
+
+def load_trials(
+    db: Session, comparison_id: int, strategies: int, first: int, count: int
+) -> Records:
+    """As in a `Batch`. A bankroll needed that is not known reads as `RAN_SHORT`."""
+    endings = {word: literal(at) for at, word in enumerate(encoding.ENDINGS) if word}
+    columns = {
+        **{
+            name: sound(Trial.__table__.c[f"{name}_cents"])
+            for name in ("net", "wagered", "drawdown")
+        },
+        **{"rolls": sound(Trial.rolls), "rounds": sound(Trial.rounds)},
+        **{
+            "needed": sound(Trial.needed_cents, RAN_SHORT),
+            "exposure": sound(Trial.exposure_cents, 0),
+        },
+        "ending": case(endings, value=Trial.ending),
+    }
+    these = Trial.comparison_id == comparison_id, Trial.trial_no.between(first, first + count - 1)
+    order = Trial.trial_no, Trial.strategy_no
+    query = select(*(columns[name] for name in TRIAL.names or ())).where(*these).order_by(*order)
+    rows = db.connection().execute(query).all()
+    if len(rows) != strategies * count:
+        where = f"from trial {first:,} to {first + count - 1:,}"
+        raise DamagedRow(f"rows of comparison {comparison_id} have been deleted or added, {where}")
+    if any(type(value) is not int for row in rows for value in row):
+        catalog.all_rows(db, select(Trial).where(*these))  # which names the row
+        raise DamagedRow(f"a trial of comparison {comparison_id} has no ending")
+    trials: Records = np.array([*map(tuple, rows)], TRIAL).reshape(count, strategies).T
+    return trials

@@ -9,7 +9,11 @@ from typing import Any
 from sqlalchemy import case, inspect, select
 from sqlalchemy.orm import Session
 
-from craps_sql.models import ComparedStrategy, Comparison, Player, Simulation
+from craps_sql.errors import CrapsError
+from craps_sql.game.house.money import show
+from craps_sql.models import ComparedStrategy, Comparison, Player, Simulation, Sweep
+from craps_sql.store import catalog
+from craps_sql.store.comparisons import stored_question
 from craps_sql.store.values import damage
 
 _log = logging.getLogger("craps_sql")
@@ -40,13 +44,29 @@ class StoredComparison:
     seed: int | None
     trials: int | None
     partial: bool | None
+    name: str | None
     strategies: list[str]
+    terms: str | None
+
+
+@dataclass(frozen=True)
+class StoredSweep:
+    sweep_id: int
+    name: str | None
+    created_at: datetime | None
+    seed: int | None
+    trials: int | None
+    ranked_by: str | None
+    cells: int | None
+    partial: bool | None
+    command: str | None
 
 
 @dataclass(frozen=True)
 class Contents:
     simulations: list[StoredSimulation]
     comparisons: list[StoredComparison]
+    sweeps: list[StoredSweep]
 
 
 def list_stored(db: Session) -> Contents:
@@ -71,16 +91,33 @@ def list_stored(db: Session) -> Contents:
         Simulation,
         "simulation_id name created_at rules_name rng seed rounds_played rolls_played unfinished",
     )
-    comparisons = rows(Comparison, "comparison_id created_at rules_name seed trials_played partial")
+    comparisons = rows(
+        Comparison, "comparison_id created_at rules_name seed trials_played partial name"
+    )
+    sweeps = rows(
+        Sweep, "sweep_id name created_at seed trials ranked_by planned_cells partial command"
+    )
     players = names(Player, "simulation_id player_name")
     strategies = names(ComparedStrategy, "comparison_id strategy_name")
     for items, named in (simulations, players), (comparisons, strategies):
         for row in items:
             row.append(named.get(row[0], []))
+    for row in comparisons:
+        row.append(_terms(db, row[0]))
     return Contents(
         [StoredSimulation(*row) for row in simulations],
         [StoredComparison(*row) for row in comparisons],
+        [StoredSweep(*row) for row in sweeps],
     )
+
+
+def _terms(db: Session, comparison_id: int) -> str | None:
+    """With the unit as it was asked for: the one that was bet would take a compiler to find."""
+    try:
+        question = stored_question(catalog.find(db, Comparison, comparison_id), [])
+    except CrapsError:
+        return None
+    return question.describe().replace(", until", f", unit {show(question.unit)}, until", 1)
 
 
 def _readable(db: Session, table: Any, names: list[str]) -> Iterator[list[Any]]:

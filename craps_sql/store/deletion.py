@@ -1,4 +1,4 @@
-"""Removing a simulation or a comparison, or whatever a client has left of one."""
+"""Removing a simulation, comparison or sweep, or whatever a client has left of one."""
 
 from typing import Any
 
@@ -17,6 +17,8 @@ from craps_sql.models import (
     Round,
     Simulation,
     SuppliedDice,
+    Sweep,
+    SweepCell,
     Trial,
 )
 from craps_sql.store import catalog
@@ -29,11 +31,17 @@ _MENTIONS = (
     *(Simulation.simulation_id, Comparison.comparison_id),
     *(Player.simulation_id, Round.simulation_id, SuppliedDice.simulation_id),
     *(ComparedStrategy.comparison_id, Trial.comparison_id),
+    *(Sweep.sweep_id, SweepCell.sweep_id),
 )
+_OWNED: dict[str, tuple[type[Base], ...]] = {
+    "simulation": (Simulation,),
+    "comparison": (Trial, ComparedStrategy, Comparison),
+    "sweep": (SweepCell, Sweep),
+}
 
 
 def kind_of(db: Session, item_id: int) -> str:
-    """Either "simulation" or "comparison", even if its own row has gone."""
+    """ "simulation", "comparison" or "sweep", even if its own row has gone."""
     item_id = catalog.as_id(item_id, "simulation or comparison")
     if item_id in catalog.IDS:
         for column in _MENTIONS:
@@ -50,9 +58,9 @@ def kind_of(db: Session, item_id: int) -> str:
 
 
 def delete_stored(db: Session, item_id: int) -> None:
-    """Removes a simulation or a comparison, and every row that belongs to it."""
+    """Removes a simulation, comparison or sweep, and every row that belongs to it."""
     kind, item_id = kind_of(db, item_id), int(item_id)
-    model = Simulation if kind == "simulation" else Comparison
+    model: Any = _OWNED[kind][-1]
     connection, key = db.connection(), model.__mapper__.primary_key[0]
     if not _has_keys_of_users(connection):
         dialect_of(connection).skip_key_checks(connection)  # which would read every bet and roll
@@ -62,8 +70,8 @@ def delete_stored(db: Session, item_id: int) -> None:
             if model is Simulation:
                 _delete_simulation(connection, item_id)
             else:
-                for owned in Trial, ComparedStrategy, Comparison:
-                    connection.execute(delete(owned).filter_by(comparison_id=item_id))
+                for owned in _OWNED[kind]:
+                    connection.execute(delete(owned).filter_by(**{key.name: item_id}))
     if (held := db.identity_map.get((model, (item_id,), None))) is not None:
         db.expunge(held)
 

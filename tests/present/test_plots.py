@@ -18,7 +18,7 @@ from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.figures import TrialResults
 from craps_sql.analysis.history.series import Series
 from craps_sql.game.engine.state import Ending
-from craps_sql.present.output_file import check_target
+from craps_sql.present.exports.output_file import check_target
 from craps_sql.present.pictures.canvas import canvas
 from craps_sql.present.pictures.comparison_picture import draw_comparison
 from craps_sql.present.pictures.histogram import bins, ceiling
@@ -102,7 +102,7 @@ def test_an_unwritable_folder_is_refused(monkeypatch):
 
 def test_checking_a_target_loads_neither_matplotlib_nor_scipy():
     code = """import sys, craps_sql.present.pictures.report_picture
-craps_sql.present.output_file.check_target("run.png")
+craps_sql.present.exports.output_file.check_target("run.png")
 sys.exit("matplotlib" in sys.modules or "scipy" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 

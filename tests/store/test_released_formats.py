@@ -95,3 +95,14 @@ def test_its_trials_expand_to_the_results_that_it_holds(old, caplog):
 def test_the_seed_12345_always_gives_these_dice(rng, trial, start, rolls):
     dealt = seeded(rng, 12345, trial).rolls(start, 8)
     assert " ".join("{}{}".format(*FACES[roll]) for roll in dealt) == rolls
+
+
+def test_its_comparison_is_shown_with_blanks_for_what_it_cannot_tell(old):
+    result = craps.stored_result(old, 8)
+    assert result.earlier_stop_rules
+    for number, each in enumerate(result.strategies, 1):
+        sql = "SELECT net_cents FROM trials WHERE comparison_id = 8 AND strategy_no = :number"
+        nets = [cents / 100 for (cents,) in query(old, sql, number=number)]
+        assert each.mean_net == pytest.approx(sum(nets) / len(nets))
+        assert each.p_goal == sum(net >= (result.win_goal or 1e9) for net in nets) / len(nets)
+        assert (each.average_bet, each.refused) == (None, None)

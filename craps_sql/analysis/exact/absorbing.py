@@ -14,9 +14,9 @@ ACCURACY = 1e-9
 
 def absorb(
     sources: NDArray[Any], targets: NDArray[Any], ways: NDArray[Any], start: NDArray[np.float64]
-) -> NDArray[np.float64] | None:
-    """The chance of ending in each state that is not one of `sources`. None if the chain is too
-    wide to factor, or may never end.
+) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None:
+    """The chance of ending in each state that is not one of `sources`, and the mean visits to each
+    that is. None if the chain is too wide to factor, or may never end.
 
     From each source, `ways` of the 36 rolls lead to each state in its row of `targets`. Whole ways
     keep the matrix exact, where 36ths would leak a little chance at every step.
@@ -31,10 +31,11 @@ def absorb(
     banded = system[order][:, order].tocoo()
     if int(np.abs(banded.row - banded.col).max(initial=0)) * count > MOST_FILL:
         return None
-    ends = start.copy()
+    ends, visited = start.copy(), np.zeros(count)
     if count:
         with warnings.catch_warnings(action="ignore"):  # play that never ends shows in the sum
             visits = linalg.spsolve(banded.tocsc(), start[sources[order]], permc_spec="NATURAL")
         ends += leads[:, order] @ visits
+        visited[order] = 36 * visits
     ends[sources] = 0
-    return ends.clip(min=0) if abs(ends.sum() - 1) < ACCURACY else None
+    return (ends.clip(min=0), visited) if abs(ends.sum() - 1) < ACCURACY else None

@@ -30,6 +30,7 @@ class ExactResult:
     rules_in_force: str
     caveat: str | None
     terms: str
+    win_goal: float | None
     strategies: list[ExactSummary]
 
 
@@ -39,8 +40,9 @@ def solve_exactly(question: Question) -> ExactResult:
             "a Python function's memory is unknown, so it has no exact answer; sample it"
         )
     rules, terms = question.rules, question.describe(capped=False)
+    goal = question.win_goal and question.win_goal / 100
     summaries = [_solve(question, number) for number in range(len(question.strategies))]
-    return ExactResult(rules.name, rules.describe(), rules.caveat, terms, summaries)
+    return ExactResult(rules.name, rules.describe(), rules.caveat, terms, goal, summaries)
 
 
 def _solve(question: Question, number: int) -> ExactSummary:
@@ -71,7 +73,7 @@ def _solve(question: Question, number: int) -> ExactSummary:
     )
     notes = lone.notes()
     return ExactSummary(
-        **figures_of(question, number, outcomes),
+        **figures_of(question, number, outcomes, endings.rolls, endings.exposure),
         never_bet=not lone.seat.wagered,
         sd_net=math.sqrt(outcomes.net.variance()) / 100,
         refused=[replace(each, times=None) for each in notes.refused()],

@@ -28,13 +28,16 @@ class NetsByEnding:
 
     nets: dict[Ending, Distribution] = field(default_factory=dict)
     cut_off: float = 0.0
+    rolls: float = 0.0  # the mean
+    exposure: float = 0.0
 
     def __add__(self, other: "NetsByEnding") -> "NetsByEnding":
         both = {
             ending: self.nets[ending] + other.nets[ending]
             for ending in self.nets.keys() & other.nets
         }
-        return NetsByEnding(self.nets | other.nets | both, self.cut_off + other.cut_off)
+        sums = self.cut_off + other.cut_off, self.rolls + other.rolls
+        return NetsByEnding(self.nets | other.nets | both, *sums, self.exposure + other.exposure)
 
 
 class Chain:
@@ -107,7 +110,9 @@ class Chain:
             return NetsByEnding()
         nets = {ending: _shifted(results, shifts) for ending, results in its.nets.items()}
         self.now[family[alike]] = 0
-        return NetsByEnding(nets, its.cut_off * shifts.total)
+        return NetsByEnding(
+            nets, *(shifts.total * each for each in (its.cut_off, its.rolls, its.exposure))
+        )
 
     def absorb(self) -> NetsByEnding | None:
         """With no limit on a trial, explores every state and solves the chain, if it can."""
@@ -120,8 +125,12 @@ class Chain:
         sources = np.flatnonzero(self.space.statuses[: self.size] == Status.EXPLORED)
         targets = (self.space.ways[sources] - TICK).astype(np.int32)
         ways = np.rint(self.space.chances * 36)
-        settled = absorb(sources, targets, ways, self.now[: self.size])
-        return None if settled is None else self._endings(settled)
+        if (solved := absorb(sources, targets, ways, self.now[: self.size])) is None:
+            return None
+        settled, visits = solved
+        exposures = self.lone.chart.exposures[self.space.states["position"][sources]]
+        self.log["rolls"], self.log["exposure"] = visits.sum(), visits @ exposures
+        return self._endings(settled)
 
     def drain(self) -> NetsByEnding:
         """With no limit on a trial, sweeps until all is over. Quick when trials are short."""
@@ -150,7 +159,7 @@ class Chain:
             for ending in Ending
             if (these := endings == ending).any()
         }
-        return NetsByEnding(by_ending, float(self.log["cut"]))
+        return NetsByEnding(by_ending, *self.log[["cut", "rolls", "exposure"]].item())
 
 
 def _shifted(results: Distribution, shifts: Distribution) -> Distribution:

@@ -14,7 +14,7 @@ from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, judge_dice
 from craps_sql.analysis.history.report import exact_chances, game_counts
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
-from craps_sql.analysis.intervals import Interval, interval
+from craps_sql.analysis.intervals import Interval, interval, share_interval
 from craps_sql.game.dice.codes import WITH_FACES
 from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
@@ -166,15 +166,9 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
 
 
 def _share(count: int, out_of: int, exact: Fraction) -> Share:
-    """With Clopper and Pearson's interval, which holds even for a handful of games."""
-    from scipy.special import betaincinv
-
     if not out_of:
         return Share(0, 0, float(exact), None, None)
-    rest = out_of - count
-    low = float(betaincinv(count, rest + 1, 0.025)) if count else 0.0
-    high = float(betaincinv(count + 1, rest, 0.975)) if rest else 1.0
-    return Share(count, out_of, float(exact), count / out_of, (low, high))
+    return Share(count, out_of, float(exact), count / out_of, share_interval(count, out_of))
 
 
 def _point(layout: Layout, rolls: RollTally, point: int) -> PointResult:

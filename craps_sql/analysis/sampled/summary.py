@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from craps_sql.analysis.command_line import command_line, options_of
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import favours_the_player
 from craps_sql.analysis.figures import Figures, TrialResults, figures_of
@@ -23,8 +24,8 @@ from craps_sql.game.trials.sampling import NO_FIGURE, RAN_SHORT
 FEWEST_TRIALS = 1_000
 TRIALS_PER_SKEW_SQUARED = 100
 
-# Given a strategy's number and the rolls it has played, what its trials need with ample money.
-Replay = Callable[[int, int], Distribution]
+# Given a strategy's number and the rolls it has played, the cents that it needs, if that is known.
+Replay = Callable[[int, int], int | None]
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,11 @@ class StrategySummary(Figures):
     missed_losses: bool  # the mean is clearly above zero, though no bet favours the player
     mean_drawdown: float
     drawdown_95: float
-    mean_rolls: float
     mean_wagered: float
     realised_edge: float | None
     realised_edge_ci: Interval
-    bankroll_needed_95: float | None  # None when the bets depend on the bankroll
+    bankroll_needed_95: float | None
+    reads_bankroll: bool  # so that there is no one bankroll that it needs
     worst_trial: int
     best_trial: int
 
@@ -58,13 +59,19 @@ class Difference:
 @dataclass(frozen=True)
 class ComparisonResult:
     comparison_id: int
+    name: str | None
     seed: int
     rules: str
     rules_in_force: str
     caveat: str | None
     terms: str
+    command: str | None  # that repeats it; there is none for a Python function
     trials: int
+    partial: bool
+    earlier_stop_rules: bool  # those of 0.1.0
     bankroll: float
+    win_goal: float | None
+    open_ended: bool  # no limit was asked for, so a trial that met one was cut short
     gains_are_luck: bool  # some mean is above zero, though no bet here favours the player
     strategies: list[StrategySummary]
     differences: list[Difference]
@@ -94,7 +101,7 @@ class _Totals:
         self.nets = {ending: _Tally() for ending in Ending if ending}
         self.stop_time, self.drawdown, self.needed = _Tally(), _Tally(), _Tally()
         self.rolls = self.longest = 0
-        self.wagered = self.wagered_squared = self.wagered_by_net = 0.0
+        self.wagered = self.wagered_squared = self.wagered_by_net = self.exposure = 0.0
         self.worst = self.best = (NEVER, 0)  # a sort key, and the trial
         self.notes: Notes | None = None
 
@@ -111,6 +118,7 @@ class _Totals:
         self.wagered += float(wagered.sum())
         self.wagered_squared += float((wagered * wagered).sum())
         self.wagered_by_net += float((wagered * net).sum())
+        self.exposure += float(trials["exposure"].sum(dtype=float))
         self.worst = min(self.worst, (int(net.min()), first + int(net.argmin())))
         self.best = min(self.best, (-int(net.max()), first + int(net.argmax())))
         self.notes = notes if self.notes is None else self.notes + notes
@@ -126,10 +134,12 @@ class _Totals:
         edge, edge_ci = self._edge(net, count)
         wanted = max(FEWEST_TRIALS, TRIALS_PER_SKEW_SQUARED * net.skew() ** 2)
         needed = self.needed.all()
-        if needed.values[0] != NO_FIGURE and needed.quantile(0.95) == NEVER:
-            needed = replay(number, self.rolls)
+        reads_bankroll = bool(needed.values[0] == NO_FIGURE)
+        enough = None if reads_bankroll else needed.quantile(0.95)
+        if enough == NEVER:
+            enough = replay(number, self.rolls)
         return StrategySummary(
-            **figures_of(question, number, outcomes),
+            **figures_of(question, number, outcomes, self.rolls / count, self.exposure / count),
             never_bet=not self.wagered,
             sd_net=math.sqrt(variance * count / max(count - 1, 1)),
             refused=notes.refused(count),
@@ -141,11 +151,11 @@ class _Totals:
             missed_losses=False,
             mean_drawdown=drawdown.mean() / 100,
             drawdown_95=drawdown.quantile(0.95) / 100,
-            mean_rolls=self.rolls / count,
             mean_wagered=self.wagered / count / 100,
             realised_edge=edge,
             realised_edge_ci=edge_ci,
-            bankroll_needed_95=None if needed.values[0] < 0 else needed.quantile(0.95) / 100,
+            bankroll_needed_95=None if enough is None else enough / 100,
+            reads_bankroll=reads_bankroll,
             worst_trial=self.worst[1],
             best_trial=self.best[1],
         )
@@ -178,7 +188,8 @@ class Summariser:
             gap = nets[first] - nets[second]
             sums += gap.sum(), (gap * gap).sum()
 
-    def result(self, comparison_id: int, replay: Replay) -> ComparisonResult:
+    def summaries(self, replay: Replay) -> tuple[list[StrategySummary], bool]:
+        """And whether any mean is above zero by luck."""
         question, rules, count = self.question, self.question.rules, self.trials
         summaries = [
             totals.summary(question, number, count, replay)
@@ -186,16 +197,31 @@ class Summariser:
         ]
         luck = any(each.mean_net > 0 for each in summaries)
         luck = luck and not favours_the_player(rules)
-        if luck:
-            summaries = list(map(_without_an_edge, summaries))
+        return list(map(_without_an_edge, summaries)) if luck else summaries, luck
+
+    def result(
+        self, comparison_id: int, name: str | None, planned: int, replay: Replay
+    ) -> ComparisonResult:
+        question, rules, count = self.question, self.question.rules, self.trials
+        summaries, luck = self.summaries(replay)
         differences = [
             self._difference(summaries[first], summaries[second], sums / count, luck)
             for (first, second), sums in self._gaps.items()
         ]
-        terms = self.seed, rules.name, rules.describe(), rules.caveat, question.describe()
-        bankroll = question.bankroll / 100
+        options = options_of(question) | {"trials": planned, "seed": self.seed}
         return ComparisonResult(
-            comparison_id, *terms, count, bankroll, luck, summaries, differences
+            *(comparison_id, name, self.seed, rules.name, rules.describe(), rules.caveat),
+            terms=question.describe(),
+            command=command_line("compare", question.strategies, options),
+            trials=count,
+            partial=count < planned,
+            earlier_stop_rules=False,
+            bankroll=question.bankroll / 100,
+            win_goal=question.win_goal and question.win_goal / 100,
+            open_ended=question.limit is None,
+            gains_are_luck=luck,
+            strategies=summaries,
+            differences=differences,
         )
 
     def _difference(

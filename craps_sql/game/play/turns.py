@@ -6,8 +6,8 @@ from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine import dealer
 from craps_sql.game.engine.ledger import Ledger
 from craps_sql.game.engine.state import Ending, Fault, Seat, Table, Wanted
-from craps_sql.game.house.book import Book
-from craps_sql.game.jit.kernels import kernel
+from craps_sql.game.house.book import NO_SLOT, WORD_BITS, WORDS, Book
+from craps_sql.game.jit.kernels import kernel, lowest_bit
 from craps_sql.game.play.stop_rules import (
     end_if_over,
     is_finished,
@@ -37,6 +37,12 @@ def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger |
 @kernel
 def step(book: Book, table: Table, seat: Seat, plan: Plan, dice: int) -> None:
     """One roll and the turn after it, for a player alone, with nothing written down."""
+    for word in range(WORDS):
+        up = seat.up[word]
+        while up:
+            slot = word * WORD_BITS + lowest_bit(up)
+            up &= up - 1
+            seat.exposure += seat.wagers[slot].stake * (book.spots[slot].flat == NO_SLOT)
     throw = dealer.throw_dice(book, table, dice)
     dealer.settle(book, table, seat, throw, None)
     dealer.move_puck(table, throw)

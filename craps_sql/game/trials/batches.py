@@ -1,7 +1,9 @@
 """The batches in which trials are played."""
 
 import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -17,6 +19,7 @@ from craps_sql.game.trials.question import Question
 from craps_sql.game.trials.sampling import TRIAL, play_trials
 
 CHART_POSITIONS = 30_000
+WORTH_COMPILING = 100_000  # rolls: about what plain Python plays while Numba loads
 _PAGES_AT_ONCE = 2048  # of dice: few enough to stay in the processor's cache
 _worker = threading.local()
 
@@ -28,6 +31,7 @@ class Sample:
     question: Question
     seed: int
     compiled: bool
+    keeps_dice: bool = False  # for other samples with this seed
     key: str = field(default_factory=lambda: uuid4().hex)  # tells a worker that it is the same one
 
 
@@ -53,7 +57,8 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
     at_once = _PAGES_AT_ONCE // pages
     for at in range(0, count, at_once):
         dice = Pcg64(sample.seed, first + at)
-        openings = dice.openings(min(at_once, count - at), pages)
+        deal = _kept_openings if sample.keeps_dice else _openings
+        openings = deal(sample.seed, first + at, min(at_once, count - at), pages)
         for lone, rows in zip(tables, results, strict=True):
             _play(lone, dice, first + at, openings, rows[at:])
     _worker.ready = sample.key, tables
@@ -61,6 +66,13 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
     for lone, its_notes in zip(tables, notes, strict=True):
         forget_refusals(lone.plan, its_notes)
     return Batch(first, results, notes)
+
+
+def _openings(seed: int, first: int, count: int, pages: int) -> Rolls:
+    return Pcg64(seed, first).openings(count, pages)
+
+
+_kept_openings = lru_cache(maxsize=128)(_openings)  # half a megabyte each
 
 
 def _play(lone: LoneTable, dice: Pcg64, first: int, openings: Rolls, results: Records) -> None:
@@ -73,3 +85,24 @@ def _play(lone: LoneTable, dice: Pcg64, first: int, openings: Rolls, results: Re
         done += lone.run(rolls, results[done:])
         if lone.seat.fault:
             lone.check_fault(f"trial {first + done:,}, after {lone.table.rolls:,} rolls")
+
+
+def is_worth_compiling(questions: Iterable[Question], trials: int) -> bool:
+    rolls = sum(len(each.strategies) * likely_rolls(each.stops) for each in questions)
+    return rolls * trials > WORTH_COMPILING
+
+
+def batches_of(
+    question: Question, trials: int, fixed_size: int | None = None
+) -> Iterator[tuple[int, int]]:
+    """The first trial of each, and how many.
+
+    They start small, so that progress soon shows, and grow until the cost of sending one is hidden.
+    """
+    rolls = 2**16 if question.has_functions else 2**24
+    most = rolls // max(likely_rolls(question.stops), 256) // len(question.strategies)
+    largest, first = max(1, min(most, max(trials // 16, 256))), 1
+    while first <= trials:
+        size = fixed_size or min(max(most // 16, first), largest)
+        yield first, min(size, trials + 1 - first)
+        first += size

@@ -48,6 +48,7 @@ class Chart(NamedTuple):
     size: NDArray[np.int64]
     leads_to: NDArray[np.uint32]  # at position * kinds + kind of roll, as are the moves
     moves: Records
+    exposures: NDArray[np.int64]  # the money on the table in each position, odds apart
 
 
 def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Chart:
@@ -72,6 +73,7 @@ def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Ch
         np.zeros(1, np.int64),
         np.zeros(moves, np.uint32),
         np.zeros(moves, MOVE),
+        np.zeros(len(keys), np.int64),
     )
 
 

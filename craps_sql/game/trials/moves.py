@@ -41,7 +41,7 @@ def follow_chart(
 ) -> tuple[int, int]:
     """Makes charted moves, up to one that is missing, is not for this worth or ends the trial."""
     worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
-    peak, drawdown = seat.peak, seat.drawdown
+    peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
     rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
     for roll in rolls[at:]:
         way = unsigned(position * chart.kinds + chart.kind_of_roll[roll])
@@ -50,6 +50,7 @@ def follow_chart(
             break
         if move["ticks"] >= left:
             break
+        exposure += chart.exposures[unsigned(position)]
         wagered, lowest = wagered + move["wagered"], min(lowest, worth - move["needs"])
         position, at, worth = chart.leads_to[way], at + 1, worth + move["net"]
         peak = max(peak, worth)
@@ -57,6 +58,6 @@ def follow_chart(
         rounds, shooters = rounds + move["rounds"], shooters + move["shooters"]
         left -= move["ticks"]
     seat.worth, seat.wagered, seat.lowest_cash = worth, wagered, lowest
-    seat.peak, seat.drawdown = peak, drawdown
+    seat.peak, seat.drawdown, seat.exposure = peak, drawdown, exposure
     table.rolls, table.rounds, table.shooters = table.rolls + at - start, rounds, shooters
     return position, at

@@ -16,6 +16,8 @@ from craps_sql.game.play.stop_rules import stops_for
 from craps_sql.game.strategy.function import StrategyFunction
 from craps_sql.game.strategy.script import Strategy
 
+ROLLS_PER_HOUR = 100
+
 
 @dataclass(frozen=True)
 class Question:
@@ -29,6 +31,8 @@ class Question:
     win_goal: int | None = None
     clock: Clock = Clock.ROLLS
     limit: int | None = None
+    rolls_per_hour: int = ROLLS_PER_HOUR
+    in_hours: bool = False  # the limit on rolls was given so
 
     @property
     def stops(self) -> Stops:
@@ -44,6 +48,10 @@ class Question:
         ]
 
     @property
+    def hours(self) -> float:
+        return self.stops.limit / self.rolls_per_hour
+
+    @property
     def has_functions(self) -> bool:
         return any(map(callable, self.strategies))
 
@@ -56,6 +64,8 @@ class Question:
         """How a trial starts and ends, in a line."""
         endless = self.limit is None and not capped
         ends = [] if endless else [plural(self.stops.limit, self.clock.name.lower()[:-1])]
+        if self.in_hours:
+            ends = [f"{self.hours:g} hour{'s' * (self.hours != 1)} ({ends[0]})"]
         if self.stop_loss is not None and self.stop_loss <= self.bankroll:
             ends.append(f"a loss of {show(self.stop_loss)}")
         if self.win_goal is not None:

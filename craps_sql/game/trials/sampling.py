@@ -14,7 +14,7 @@ from craps_sql.game.trials.positions import has_room, locate, restore
 
 # In place of the bankroll needed: it is more than the player had, or the bets depend on it.
 RAN_SHORT, NO_FIGURE = -1, -2
-TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending")
+TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "ending", "exposure")
 
 
 @kernel
@@ -48,6 +48,7 @@ def play_trials(
         row["rolls"], row["rounds"], row["drawdown"] = table.rolls, table.rounds, seat.drawdown
         needed = RAN_SHORT if seat.ran_short else seat.start - seat.lowest_cash
         row["needed"], row["ending"] = NO_FIGURE if plan.reads_bankroll else needed, seat.ending
+        row["exposure"] = seat.exposure
         start_over(table, seat, plan)
     return len(rolls)
 
@@ -67,7 +68,9 @@ def _play_by_chart(
         if at == len(rolls):
             return
         way = position * chart.kinds + chart.kind_of_roll[rolls[at]]
+        exposure = seat.exposure
         usual = measure_step(book, table, seat, plan, int(rolls[at]), chart.moves[0])
+        chart.exposures[position] = seat.exposure - exposure
         usual &= seat.ending == Ending.PLAYING
         # Once off a full chart, play is unlikely to find it again before a 7 clears the table.
         usual &= position != NOWHERE or has_room(chart) or table.last_total == 7
@@ -84,7 +87,7 @@ def start_over(table: Table, seat: Seat, plan: Plan) -> None:
     table.shooters, table.last_event = 0, Event.NOTHING
     dealer.new_hand(table)
     seat.cash = seat.worth = seat.peak = seat.lowest_cash = seat.start
-    seat.drawdown = seat.wagered = 0
+    seat.drawdown = seat.wagered = seat.exposure = 0
     seat.awake = seat.settled_at = -1
     seat.ran_short = seat.done = False
     seat.ending = Ending.PLAYING

@@ -56,6 +56,8 @@ _LOG = np.dtype(
         ("richer", "i8"),
         ("cut", "f8"),
         ("stopped", "f8"),
+        ("rolls", "f8"),  # the mean so far
+        ("exposure", "f8"),
     ]
 )
 
@@ -129,11 +131,12 @@ def work(
                 return
         if job == Job.SWEEP:
             now[at] = 0
-            _pass_on(space, state, chance, clock, now, later)
+            _pass_on(chart, space, state, chance, clock, now, later)
 
 
 @kernel
 def _pass_on(
+    chart: Chart,
     space: Space,
     state: int,
     chance: float,
@@ -147,7 +150,9 @@ def _pass_on(
         log["stopped"] += chance * (space.statuses[at] == Status.STOPPED)
         return
     log["moved"] += 1
+    exposure = chart.exposures[unsigned(space.states[at]["position"])]
     if clock == Clock.ROLLS:  # every way ticks
+        log["rolls"], log["exposure"] = log["rolls"] + chance, log["exposure"] + chance * exposure
         for kind in range(len(space.chances)):
             later[unsigned(space.ways[at, kind] - TICK)] += chance * space.chances[kind]
         return
@@ -158,6 +163,7 @@ def _pass_on(
         now[at] = chance
         return
     chance /= 1 - stays  # rolls that change nothing only put off the others
+    log["rolls"], log["exposure"] = log["rolls"] + chance, log["exposure"] + chance * exposure
     for kind in range(len(space.chances)):
         way = space.ways[at, kind] & mask
         if way >= TICK:
@@ -189,6 +195,7 @@ def _explore(
         if arrival == NOWHERE or not move["poorest"] <= worth <= move["richest"]:
             _lay_out(book, table, seat, plan, chart, position, worth, last)
             usual = measure_step(book, table, seat, plan, roll, move)
+            chart.exposures[position] = seat.exposure
             arrival, after = locate(chart, table, seat, plan), seat.worth
             if usual:
                 chart.leads_to[way] = arrival
@@ -215,6 +222,7 @@ def _lay_out(
 ) -> None:
     """Puts the engine in a state, with the limit one tick away if this is the `last`."""
     seat.worth, seat.wagered = worth, min(seat.wagered, 1)  # it still tells if any bet was decided
+    seat.exposure = 0
     set_clock(chart, position, table, seat)
     restore(book, chart, position, table, seat, plan)
     seat.stops.limit = ticks(table, seat.stops.clock) + 1 if last else NEVER  # type: ignore[misc]

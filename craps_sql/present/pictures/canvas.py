@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from craps_sql.errors import printable
 from craps_sql.game.house.money import show
-from craps_sql.present.output_file import cannot_write, write_whole
+from craps_sql.present.exports.output_file import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
@@ -51,10 +51,7 @@ def canvas(
         figure.suptitle("\n".join(lines), fontsize=10)
         yield figure
         figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
-    try:
-        write_whole(path, picture.getvalue())
-    except OSError as error:
-        raise cannot_write(path, error.strerror) from None
+    write_whole(path, picture.getvalue())
 
 
 def wrapped(text: str, width: int = 26) -> str:

@@ -11,7 +11,7 @@ from craps_sql.analysis.exact.answer import ExactResult
 from craps_sql.analysis.figures import TrialResults
 from craps_sql.game.engine.state import Ending
 from craps_sql.game.house.money import show
-from craps_sql.present.output_file import File, check_target
+from craps_sql.present.exports.output_file import File, check_target
 from craps_sql.present.pictures.canvas import (
     canvas,
     count_scale,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from craps_sql.analysis.history.details import Details
-from craps_sql.present.output_file import File, check_target
+from craps_sql.present.exports.output_file import File, check_target
 from craps_sql.present.pictures.canvas import (
     canvas,
     count_scale,

@@ -38,7 +38,7 @@ PLACEHOLDER = "%s"
 OLDEST_VERSION = 12  # the first with generated columns
 QUIET_SECONDS = 1.0  # before a wait is explained, or a server that ignores a cancel is left
 _SCHEMA_LOCK = 0x6372617073_01  # "craps", to keep clear of others
-_SHARES_IDS = {"simulations": [("comparisons", "comparison_id")]}
+_SHARES_IDS = {"simulations": [("comparisons", "comparison_id"), ("sweeps", "sweep_id")]}
 
 _Steps = Generator[Any, Any, Any]
 

@@ -26,6 +26,7 @@ _REFERENCES = {
     "simulations": [
         *((table, "simulation_id", "") for table in ("players", "rounds", "supplied_dice")),
         *((table, "comparison_id", "") for table in ("comparisons", "strategies", "trials")),
+        *((table, "sweep_id", "") for table in ("sweeps", "cells")),
     ],
     "players": [("bets", "player_id", "AND bet_result IS NULL")],
     "rounds": [("dice_rolls", "round_id", ""), ("bets", "round_id", "")],

@@ -21,7 +21,7 @@ MOST_NET = 2 * limits.BET_CENTS * limits.RATIO_TERM
 # By column name, in any table. Within these, no index strays and no sum overflows in a kernel.
 _RANGES = {
     "seed": (0, 2**63 - 1),
-    **dict.fromkeys(("trial_no", "trials_played"), (0, limits.TRIALS)),
+    **dict.fromkeys(("trial_no", "trials_played", "planned_trials", "trials"), (0, limits.TRIALS)),
     **dict.fromkeys(("rounds_played", "longest_bet_rounds", "placed_roll_no"), (0, MOST_ROUNDS)),
     **dict.fromkeys(("round_no", "planned_rounds", "settled_round_no"), (1, MOST_ROUNDS)),
     **dict.fromkeys(("roll_no", "settled_roll_no"), (0, MOST_ROUNDS)),
@@ -35,11 +35,20 @@ _RANGES = {
     **dict.fromkeys(("point", "called_total"), (2, 12)),
     "bet_number": (2, 66),
     "rule_no": (1, limits.STRATEGY_RULES),
+    **dict.fromkeys(
+        ("wagered_cents", "drawdown_cents", "needed_cents", "exposure_cents"), (0, 2**63 - 1)
+    ),
     "progress": (0, 2**13),
 }
 _ANY_NUMBER = (-(2**63) + 1, 2**63 - 1)
 _WORDS = {"rng": (*LARGEST_SEED,), "ending": ENDINGS, "bet_result": RESULTS, "outcome": RESULTS[:3]}
-_KINDS = {int: "a whole number", str: "text", bool: "true or false", bytes: "a blob"}
+_KINDS = {
+    int: "a whole number",
+    str: "text",
+    bool: "true or false",
+    bytes: "a blob",
+    float: "a number",
+}
 _SETTLEMENT = "net_cents", "settled_round_no", "settled_roll_no"
 
 
@@ -74,6 +83,8 @@ def fault(table: Any, name: str, value: Any) -> str | None:
         should = _KINDS[kind]
     elif kind is int and not least <= value <= most:
         should = f"from {least:,} to {most:,}"
+    elif kind is float and not abs(value) < 2**63:
+        should = "a finite number"
     elif name in _WORDS and value not in _WORDS[name]:
         should = "one of " + ", ".join(filter(None, _WORDS[name]))
     else:

@@ -58,6 +58,8 @@ class StopRules(Struct, forbid_unknown_fields=True, omit_defaults=True):
     shooters: Length = NEVER
     ruin: bool = False
     open_ended: bool = False  # no limit was asked for, so the one on rolls is only a cap
+    rolls_per_hour: Length = 100
+    in_hours: bool = False
 
 
 Parameters = dict[str, float | list[float]]
@@ -71,6 +73,12 @@ class StrategyState(Struct, forbid_unknown_fields=True):
     refused: list[Annotated[list[Any], Meta(min_length=3)]]  # rule, reason, times, then bets
     idle: list[int]
     wins: list[tuple[str, int, Count, Count]] = []  # since it went up, and for this shooter
+
+
+class StoredNotes(Struct, forbid_unknown_fields=True):
+    refusals: list[tuple[int, str, Count, Count, list[str]]]  # rule, reason, times, trials, bets
+    idle: list[int]
+    unit_was_raised: bool
 
 
 def read(row: Base, column: str, shape: type[T]) -> T:

@@ -67,11 +67,9 @@ def load_table(simulation: Simulation, layout: Layout) -> Table:
     return Table(**values)
 
 
-def dump_stops(stops: Stops, open_ended: bool = False) -> str:
+def dump_stops(stops: Stops, **others: Any) -> str:
     limit: dict[str, Any] = {Clock(stops.clock).name.lower(): stops.limit} if stops.clock else {}
-    stored = documents.StopRules(
-        stops.floor, stops.goal, **limit, ruin=stops.ruin, open_ended=open_ended
-    )
+    stored = documents.StopRules(stops.floor, stops.goal, **limit, ruin=stops.ruin, **others)
     return json.dumps(msgspec.to_builtins(stored))
 
 

@@ -81,6 +81,8 @@ def test_a_file_is_shown_by_its_name_and_stored_by_its_path(command, tmp_path):
         (LADDER, {"lader": [5]}, "no strategy here has a parameter named 'lader'; did you mean"),
         (LADDER, {"unit": 5}, "use the option --unit"),
         (LADDER, {"ladder": "a,b"}, "each item of ladder must be one number"),
+        (LADDER, {"ladder": "500,1,000"}, "write each number without commas"),
+        (rules('regress = "inside"\nto = 22'), {}, "write total = for all of them together"),
         (LADDER, {"ladder": []}, "must have 1 to"),
         (LADDER.replace("ladder[step]", "ladder"), {}, "holds several numbers"),
         (LADDER.replace("ladder[step]", "ladder[step - 1]"), {}, "the index -1 is out of range"),
@@ -113,6 +115,11 @@ def test_a_mistake_is_named(memory, strategy, settings, message):
 def test_a_call_is_booked_as_a_dealer_would(memory, called, expected):
     play(memory, rules(f'bet = "{called}"'), 11)
     assert dict(stakes(memory)) == expected
+
+
+def test_a_group_is_regressed_to_a_total(memory):
+    play(memory, rules('bet = "$110 inside"', 'when = "roll == 4"\nregress = "$22 inside"'), 4, 10)
+    assert stakes(memory)[4:] == [(5, 5), (6, 6), (8, 6), (9, 5)]
 
 
 def test_wins_leave_out_the_come_out_and_start_again_with_a_new_bet(memory):

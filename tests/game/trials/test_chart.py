@@ -150,6 +150,7 @@ REBUILT = {
 NOT_IN_A_POSITION = {
     "the same in every position": "Table.shooter Seat.number Seat.start Seat.stops Wager.wakes",
     "kept beside it": "Seat.worth Seat.peak Seat.lowest_cash Seat.drawdown Seat.wagered",
+    "added up beside it": "Seat.exposure",
     "the next roll sets it before it is read": "Table.last_total Table.last_event",
     "read only on the roll settled_at": "Seat.won Seat.lost Wager.net",
     "set afresh for each step": "Seat.wanted Seat.poorer Seat.richer Seat.unusual",
@@ -198,6 +199,7 @@ FROM_PLAY = {
 }
 NOT_STORED = {
     "only trials report it": "Seat.peak Seat.lowest_cash Seat.drawdown Seat.wagered Seat.ran_short",
+    "only trials add it up": "Seat.exposure",
     "only the chart reads it": "Seat.poorer Seat.richer Seat.unusual",
     "set afresh for each turn": "Seat.wanted",
     "made again with the plan or the ledger": "Seat.awake Wager.wakes Wager.row",

@@ -129,7 +129,10 @@ class _Compiler:
             return unit
         spots = [self.translator.spots[step.slot] for step in self.plan.code if step.op == Op.BET]
         stakes = {actions.fitted(spot, self.seat, unit) for spot in spots if not spot.flat}
-        if len(stakes) == 1 and {*sizes} <= {"unit", "max"}:
+        in_sums = any(
+            "unit" in words_in(rule.size) for rule in rules if rule.size not in ("", "unit")
+        )
+        if len(stakes) == 1 and {*sizes} <= {"unit", "max"} and not in_sums:
             return stakes.pop()
         return min(unit, self.translator.layout.rules.table_max)
 

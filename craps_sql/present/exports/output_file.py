@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,13 +12,17 @@ from craps_sql import cancelling
 from craps_sql.errors import InvalidInput, quoted
 
 File = str | os.PathLike[str]
+PICTURES = ".png", ".svg", ".pdf"
 
 
-def check_target(file: File) -> Path:
-    """Where a picture will go. Call it before the work, so that a slip costs nothing."""
+def check_target(file: File, *endings: str) -> Path:
+    """Where a file, by default a picture, will go. Call it before the work, to save time."""
     path = Path(os.path.expanduser(file))  # noqa: PTH111 - Path's own raises at an unknown user
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise cannot_write(file, "its name must end in .png, .svg or .pdf")
+    *others, last = endings = endings or PICTURES
+    if path.suffix.lower() not in endings:
+        raise cannot_write(
+            file, f"its name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
+        )
     try:
         if not path.parent.is_dir():
             raise cannot_write(file, "its folder does not exist")
@@ -31,14 +36,22 @@ def check_target(file: File) -> Path:
     return path
 
 
-def write_whole(path: Path, picture: bytes) -> None:
-    """Fills a new file and then renames it, so that a failure leaves an old picture as it was."""
+def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Fills a new file and then renames it, so that a failure leaves an old one as it was."""
+    try:
+        _write(path, [content] if isinstance(content, bytes) else content)
+    except OSError as error:
+        raise cannot_write(path, error.strerror) from None
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
     try:
         old = path.stat()
     except FileNotFoundError:
         old = None
     if old and not stat.S_ISREG(old.st_mode):  # a pipe or a device must not be replaced
-        path.write_bytes(picture)
+        with path.open("wb") as device:
+            device.writelines(pieces)
         return
     if old and not os.access(path, os.W_OK):  # which a rename would not notice
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
@@ -52,7 +65,7 @@ def write_whole(path: Path, picture: bytes) -> None:
                         os.chown(draft, *owner)
                 with suppress(OSError):  # some disks have no modes
                     draft.chmod(stat.S_IMODE(old.st_mode))
-            file.write(picture)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         cancelling.check()
@@ -62,4 +75,4 @@ def write_whole(path: Path, picture: bytes) -> None:
 
 
 def cannot_write(file: object, reason: str | None) -> InvalidInput:
-    return InvalidInput(f"cannot write the picture {quoted(file)}: {reason}")
+    return InvalidInput(f"cannot write {quoted(file)}: {reason}")

@@ -1,0 +1,126 @@
+"""The cells of a sweep: their figures, and their order."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from craps_sql.analysis.distribution import Array
+from craps_sql.analysis.exact.answer import solve_exactly
+from craps_sql.analysis.figures import LASTING, Figures
+from craps_sql.analysis.intervals import Interval, interval, share_interval
+from craps_sql.analysis.sampled.summary import StrategySummary, Summariser
+from craps_sql.errors import InvalidInput, StrategyError, TooLarge
+from craps_sql.game.engine.state import Ending
+from craps_sql.game.trials.batches import Sample, play_batch
+from craps_sql.game.trials.question import Question
+
+RANKS = {"mean": "mean_net", "goal": "p_goal", "ahead": "p_ahead", "last": "p_last"}
+BLOCKS = 100  # of trials. Cells are told apart block by block, as they share their dice
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    ci: Interval
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Each of its `figures`, which are a strategy's in a comparison, is an attribute too."""
+
+    cell_no: int
+    name: str
+    title: str
+    settings: dict[str, Any]
+    terms: str = ""
+    rules_in_force: str = ""
+    problem: str | None = None  # why it has no figures
+    ranked: bool = False  # not if it never bet, or if its mean is known to be wrong
+    tied: bool | None = None  # with the leader, as far as these trials can tell
+    fresh: Estimate | None = None  # the ranked figure again, on other dice
+    figures: dict[str, Any] = field(default_factory=dict, metadata={"inline": True})
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("figures", ()):
+            raise AttributeError(name)
+        return self.figures[name]
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    sweep_id: int
+    name: str | None
+    seed: int | None  # None if the figures are exact, as are the next two
+    fresh_seed: int | None
+    trials: int | None
+    rank: str
+    planned_cells: int
+    partial: bool
+    command: str | None
+    cells: list[Cell]  # best first
+
+
+def fresh_seed(seed: int) -> int:
+    return (seed + 2**31) % 2**63
+
+
+def best_first(cells: Iterable[Cell], rank: str) -> list[Cell]:
+    """Of two that are as good, the cheaper comes first."""
+
+    def key(cell: Cell) -> tuple[float, ...]:
+        figures = (-round(cell.figures.get(name, 0), 12) for name in (RANKS[rank], "mean_net"))
+        return cell.problem is not None, not cell.ranked, *figures, cell.cell_no
+
+    return sorted(cells, key=key)
+
+
+def play_cell(cell: Cell, sample: Sample | Question, trials: int, rank: str) -> tuple[Cell, Array]:
+    """The cell with its figures, and the sum of the ranked one over each block of trials.
+
+    A bare question is solved exactly.
+    """
+    blocks = np.zeros(min(BLOCKS, trials))
+    question = sample.question if isinstance(sample, Sample) else sample
+    summary: Figures
+    try:
+        if isinstance(sample, Sample):
+            summary = _sampled(sample, trials, rank, blocks)
+        else:
+            (summary,) = solve_exactly(question).strategies
+        terms = question.describe(capped=isinstance(sample, Sample))
+    except (InvalidInput, StrategyError, TooLarge) as error:
+        return replace(cell, problem=str(error)), blocks
+    shown = {each.name: getattr(summary, each.name) for each in fields(summary) if each.repr}
+    figures = msgspec.json.decode(msgspec.json.encode(shown))  # as they will be when read back
+    del figures["name"], figures["title"]
+    ranked = not summary.never_bet and not (rank == "mean" and figures.get("missed_losses"))
+    rules = question.rules.describe()
+    return replace(cell, terms=terms, rules_in_force=rules, ranked=ranked, figures=figures), blocks
+
+
+def _sampled(sample: Sample, trials: int, rank: str, blocks: Array) -> StrategySummary:
+    summariser = Summariser(sample.question, sample.seed)
+    for first in range(1, trials + 1, 2**16):
+        summariser.add(batch := play_batch(sample, first, min(2**16, trials + 1 - first)))
+        net, ending = batch.results[0]["net"], batch.results[0]["ending"]
+        scores = {"mean": net, "ahead": net > 0, "goal": ending == Ending.GOAL}.get(rank)
+        scores = np.isin(ending, LASTING) if scores is None else scores
+        blocks += np.bincount(np.arange(first, first + len(net)) % len(blocks), scores, len(blocks))
+    return summariser.summaries(lambda *_: None)[0][0]
+
+
+def cannot_be_told_apart(leader: Array, other: Array, rivals: int) -> bool:
+    """From their blocks, allowing for the number of the leader's rivals."""
+    gaps = leader - other
+    ci = interval(float(gaps.mean()), float(gaps.var()), len(gaps), rivals)
+    return ci is None or ci[0] <= 0
+
+
+def estimate(cell: Cell, rank: str, trials: int) -> Estimate:
+    value = cell.figures[RANKS[rank]]
+    if rank == "mean":
+        return Estimate(value, cell.mean_net_ci and tuple(cell.mean_net_ci))
+    return Estimate(value, share_interval(round(value * trials), trials))

@@ -1,0 +1,80 @@
+"""The command that repeats a result."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from subprocess import list2cmdline
+from typing import Any, cast
+
+from craps_sql.files.rules_file import at_table
+from craps_sql.files.strategy_file import parse_strategy
+from craps_sql.game.house.rule_sets import NAMED, named_rules
+from craps_sql.game.house.rules import Rules
+from craps_sql.game.strategy.script import Strategy
+from craps_sql.game.trials.question import ROLLS_PER_HOUR, Question
+
+
+def command_line(verb: str, strategies: Sequence[object], options: Mapping[str, Any]) -> str | None:
+    """A mapping is an option that is repeated, as NAME=VALUE."""
+    if not all(isinstance(each, Strategy) for each in strategies):
+        return None
+    words = ["craps-sql", verb, *(each.name for each in cast(Sequence[Strategy], strategies))]
+    for name, value in options.items():
+        option = "--" + name.replace("_", "-")
+        if name in ("set", "vary"):
+            words += (
+                word for key, each in value.items() for word in (option, f"{key}={_typed(each)}")
+            )
+        elif value is not None and value is not False:
+            words += [option] if value is True else [option, _typed(value)]
+    return list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, Mapping | Rules):
+        return "RULES.toml"
+    if isinstance(value, list | tuple):
+        return ",".join(
+            f"[{_typed(each)}]" if isinstance(each, list | tuple) else _typed(each)
+            for each in value
+        )
+    return f"{value:.15g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def options_of(question: Question) -> dict[str, Any]:
+    amounts = {
+        name: getattr(question, name) for name in ("bankroll", "unit", "stop_loss", "win_goal")
+    }
+    options: dict[str, Any] = {name: cents and cents / 100 for name, cents in amounts.items()}
+    if question.in_hours:
+        options["hours"] = question.hours
+    else:
+        options[question.clock.name.lower()] = question.limit
+    if question.rolls_per_hour != ROLLS_PER_HOUR:
+        options["rolls_per_hour"] = question.rolls_per_hour
+    settings = {
+        name: value
+        for each in question.strategies
+        if isinstance(each, Strategy)
+        for name, value in each.parameters.items()
+        if value != parse_strategy(each.source).parameters[name]
+    }
+    return options | _table_options(question.rules) | {"set": settings}
+
+
+def _table_options(rules: Rules) -> dict[str, Any]:
+    """Rules that options cannot give came from a file, whose path is not stored."""
+    if (name := rules.name.removesuffix(", changed")) not in NAMED:
+        return {"rules": name if name.lower().endswith(".toml") else rules}
+    base, options = named_rules(name), dict[str, Any]()
+    for limit in "table_min", "table_max":
+        options[limit] = (
+            getattr(rules, limit) / 100 if getattr(rules, limit) != getattr(base, limit) else None
+        )
+    options["odds"] = f"{float(max(rules.odds.values())):g}x" if rules.odds != base.odds else None
+    rebuilt = at_table(name, **options)
+    # A release with fewer bets on offer is still the same table.
+    pays = {bet: prices for bet, prices in rebuilt.pays.items() if bet in rules.pays}
+    is_same = replace(rebuilt, name=rules.name, pays=pays) == rules
+    return {"rules": name, **options} if is_same else {"rules": rules}

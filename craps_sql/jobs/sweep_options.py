@@ -1,0 +1,130 @@
+"""A sweep's options: what it varies, and the question that each of its cells asks."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import Any
+
+from craps_sql import checks, limits
+from craps_sql.analysis.cells import RANKS, Cell
+from craps_sql.errors import InvalidInput, StrategyError, located, quoted, suggestion
+from craps_sql.files.entrants import check_strategy
+from craps_sql.files.parameters import key_of, with_settings
+from craps_sql.files.rules_file import load_rules
+from craps_sql.files.strategy_file import built_ins
+from craps_sql.files.toml_tables import entries
+from craps_sql.game.engine.state import Stops
+from craps_sql.game.house.money import to_number
+from craps_sql.game.play.players import CheckedEntrant, titles_of
+from craps_sql.game.strategy.function import StrategyFunction
+from craps_sql.game.strategy.script import Strategy
+from craps_sql.game.trials.question import Question
+from craps_sql.jobs.comparison_options import TERMS, Strategies, listed, question_of, terms_in
+
+Varied = Mapping[str, Any]  # for each name, a list, or text such as "10,15" or "10..50:5"
+
+_OPTIONS = [name for name in TERMS if name != "set"]
+
+
+@dataclass(frozen=True)
+class Grid:
+    strategies: list[Strategy | StrategyFunction]
+    varied: dict[str, list[Any]]
+    rank: str
+    cells: list[tuple[Cell, Question | None]]  # a cell with no question has a problem
+    options: dict[str, Any]  # as they were given
+
+    @property
+    def has_functions(self) -> bool:
+        return any(map(callable, self.strategies))
+
+
+def lay_out(
+    strategies: Strategies | None, vary: Varied | None, rank: str | None, terms: dict[str, Any]
+) -> Grid:
+    """With no strategies, all the built-ins. One that lacks a varied parameter is not repeated."""
+    given, fixed = (
+        dict(terms),
+        {key_of(k): v for k, v in entries(terms.get("set", {}), "set").items()},
+    )
+    named = listed(built_ins() if strategies is None else strategies)
+    tuned = with_settings([*map(check_strategy, named)], fixed)
+    varied = {
+        key_of(name): _values(name, each) for name, each in entries(vary or {}, "vary").items()
+    }
+    parameters = [each.parameters if isinstance(each, Strategy) else {} for each in tuned]
+    known = [*_OPTIONS, *(name for each in parameters for name in each)]
+    for name in varied:
+        if name not in known:
+            raise InvalidInput(f"cannot vary {quoted(name)}; {suggestion(name, known)}")
+        if name in terms or name in fixed:
+            raise InvalidInput(f"{name} is both given and varied; leave one out")
+    has_goal = "win_goal" in terms or "win_goal" in varied
+    rank = checks.choice(rank or ("goal" if has_goal else "mean"), "the rank", RANKS)
+    if rank == "goal" and not has_goal:
+        raise InvalidInput("ranking by the goal needs a --win-goal")
+    names = [[name for name in varied if name in _OPTIONS or name in its] for its in parameters]
+    if (
+        count := sum(math.prod(len(varied[name]) for name in its) for its in names)
+    ) > limits.SWEEP_CELLS:
+        raise InvalidInput(f"that is {count:,} cells, and a sweep may have {limits.SWEEP_CELLS:,}")
+    terms = {name: value for name, value in terms.items() if name != "set"}
+    if "rules" in terms:
+        terms["rules"] = load_rules(terms["rules"])
+    entrants = [CheckedEntrant("", 0, each, 0, Stops()) for each in tuned]
+    cells: list[tuple[Cell, Question | None]] = []
+    for entrant, title, its in zip(entrants, titles_of(entrants), names, strict=True):
+        for values in product(*(varied[name] for name in its)):
+            cell = Cell(
+                len(cells) + 1, entrant.strategy_name, title, dict(zip(its, values, strict=True))
+            )
+            cells.append(_asked(cell, entrant.strategy, terms))
+    if not any(question for _, question in cells):
+        raise InvalidInput(str(cells[0][0].problem))
+    return Grid(tuned, varied, rank, cells, given)
+
+
+def _asked(cell: Cell, strategy: Any, terms: dict[str, Any]) -> tuple[Cell, Question | None]:
+    settings = {name: value for name, value in cell.settings.items() if name not in _OPTIONS}
+    try:
+        return cell, question_of([strategy], **terms | terms_in(cell.settings), set=settings)
+    except (InvalidInput, StrategyError) as error:
+        return replace(cell, problem=str(error)), None
+
+
+def _values(name: str, given: Any) -> list[Any]:
+    with located(f"vary {name}"):
+        if isinstance(given, str):
+            if re.search(r",\s*0\d", given):
+                raise InvalidInput("write each number without commas, as in 500,1000")
+            words = re.findall(r"\[.*?\]|[^,\s][^,]*", given)
+            given = (value for word in words for value in _written_out(word.strip()))
+        items = islice(given, limits.SWEEP_CELLS + 1) if isinstance(given, Iterable) else [given]
+        values = list({repr(value): value for value in map(_plain, items)}.values())
+        if not 0 < len(values) <= limits.SWEEP_CELLS:
+            raise InvalidInput(f"give 1 to {limits.SWEEP_CELLS:,} values, as in 10,15 or 10..50:5")
+    return values
+
+
+def _written_out(word: str) -> Iterable[object]:
+    if word.startswith("["):
+        return [re.findall(r"[^\s,\[\]]+", word)]
+    if not (span := re.fullmatch(r"([^/\\]+?)\.\.([^:/\\]+)(?::(.*))?", word)):
+        return [word]
+    first, last, step = map(to_number, span.groups("1"))
+    if not all(each.is_finite() for each in (first, last, step)) or step <= 0 or last < first:
+        raise InvalidInput(f"write a range as FROM..TO:STEP, going up, not {quoted(word)}")
+    return (
+        first + at * step for at in range(min(int((last - first) / step), limits.SWEEP_CELLS) + 1)
+    )
+
+
+def _plain(value: Any) -> Any:
+    """A value as JSON can hold it."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_plain(str(each)) for each in islice(value, limits.PARAMETER_LIST + 1)]
+    if (number := to_number(value)).is_finite() and abs(number) < 10**18:
+        return int(number) if number == int(number) else float(number)
+    return None if str(value).lower() == "none" else str(value)

@@ -1,0 +1,66 @@
+"""Stored rows as CSV."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+
+from sqlalchemy.orm import Session
+
+from craps_sql import checks
+from craps_sql.analysis.cells import Cell
+from craps_sql.analysis.stored_sweeps import stored_sweep
+from craps_sql.errors import printable
+from craps_sql.models import Sweep
+from craps_sql.present.exports.output_file import File, check_target, write_whole
+from craps_sql.present.sweep_text import label
+from craps_sql.store import catalog
+from craps_sql.store.exports import SOURCES, stored_rows
+
+_FIGURES = (
+    "mean_net sd_net p_ahead p_last p_goal p_limit p_left p_stop_loss p_stuck p_ruin"
+    " cost_per_hour average_bet mean_rolls bankroll_needed_95"
+)
+
+
+def export(db: Session, what: str, file: File, item_id: int | None = None) -> None:
+    """Writes rolls, bets, bankrolls, trials or cells as CSV: by default, the latest ones."""
+    path, pieces = check_target(file, ".csv"), csv_pieces(db, what, item_id)
+    mark = codecs.BOM_UTF8  # without which Excel garbles accents
+    write_whole(path, chain([mark], (piece.encode(errors="replace") for piece in pieces)))
+
+
+def csv_pieces(db: Session, what: str, item_id: int | None) -> Iterator[str]:
+    what = checks.choice(what, "what to export", (*SOURCES, "cells"))
+    rows = _cells(db, item_id) if what == "cells" else stored_rows(db, what, item_id)
+    while some := [*islice(rows, 10_000)]:
+        piece = io.StringIO()
+        csv.writer(piece, lineterminator="\n").writerows(
+            [_as_text(value) if type(value) is str else value for value in row] for row in some
+        )
+        yield piece.getvalue()
+
+
+@lru_cache(maxsize=1024)
+def _as_text(value: str) -> str:
+    """A spreadsheet would take some names for a formula, and run it."""
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+
+
+def _cells(db: Session, sweep_id: int | None) -> Iterator[Sequence[object]]:
+    def setting(cell: Cell, name: str) -> object:
+        value = cell.settings.get(name, "")
+        return value if isinstance(value, int | float) else label(value)
+
+    cells = stored_sweep(db, catalog.latest_id(db, Sweep) if sweep_id is None else sweep_id).cells
+    varied = dict.fromkeys(name for cell in cells for name in cell.settings)
+    yield ["rank", "strategy_name", *varied, *_FIGURES.split(), "tied", "fresh", "problem"]
+    for at, cell in enumerate(cells, 1):
+        settings, figures = (
+            (setting(cell, name) for name in varied),
+            map(cell.figures.get, _FIGURES.split()),
+        )
+        notes = cell.tied, cell.fresh and cell.fresh.value, cell.problem
+        yield [at if cell.ranked else None, cell.name, *settings, *figures, *notes]

@@ -1,0 +1,108 @@
+"""The picture of a sweep: lines over one varied name, or heat maps over two."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from craps_sql.analysis.cells import RANKS, Cell, SweepResult
+from craps_sql.analysis.distribution import Array
+from craps_sql.errors import InvalidInput
+from craps_sql.present.exports.output_file import File, check_target
+from craps_sql.present.pictures.canvas import canvas, percent_scale, wrapped
+from craps_sql.present.sweep_text import FIGURES, heading, label
+from craps_sql.present.text import dollars
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+MOST_LINES, MOST_MAPS = 8, 6
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
+
+
+def plot_sweep(result: SweepResult, file: File) -> None:
+    """Draws the best strategies' ranked figure. Past two names, the others are at their best."""
+    cells = [cell for cell in result.cells if cell.ranked]
+    if not cells:
+        raise InvalidInput("no cell is ranked, so there is nothing to draw")
+    in_order = sorted(result.cells, key=lambda cell: (-len(cell.settings), cell.cell_no))
+    scales: dict[str, list[Any]] = {}
+    for name, value in {
+        (n, label(v)): (n, v) for cell in in_order for n, v in cell.settings.items()
+    }.values():
+        scales.setdefault(name, []).append(value)
+    names = [name for name, values in scales.items() if len(values) > 1]
+    everyone = list(dict.fromkeys(cell.title for cell in cells))
+    titles = everyone[: (40, MOST_LINES, MOST_MAPS)[min(len(names), 2)]]
+    title = heading(result) + f"\nThe best {len(titles)} of {len(everyone)} strategies" * (
+        titles != everyone
+    )
+    title += f"\nEach square is the best over {', '.join(names[2:])}" * (len(names) > 2)
+    shown = {name: scales[name] for name in names[:2]}
+    grids = {
+        each: _grid([c for c in cells if c.title == each], shown, result.rank) for each in titles
+    }
+    rows = -(-len(titles) // 3) if len(shown) == 2 else 1.3
+    with canvas(check_target(file), (10, 1 + 3.3 * rows), title, titles) as figure:
+        scale = (_dots, _lines, _maps)[len(shown)](figure, grids, shown)
+        scale.set_label_text(FIGURES[result.rank].capitalize())
+        if result.rank == "mean":
+            scale.set_major_formatter(lambda value, _: dollars(value, signed=True))
+        else:
+            percent_scale(scale)
+
+
+def _grid(cells: list[Cell], scales: dict[str, list[Any]], rank: str) -> Array:
+    """A strategy that lacks a parameter is the same all along it."""
+    grid = np.full([len(values) for values in scales.values()], np.nan)
+    for cell in reversed(cells):
+        at = (
+            its.index(cell.settings[n]) if n in cell.settings else slice(None)
+            for n, its in scales.items()
+        )
+        grid[tuple(at)] = cell.figures[RANKS[rank]]
+    return grid
+
+
+def _dots(figure: "Figure", grids: dict[str, Array], _: object) -> "Axis":
+    axes = figure.subplots()
+    axes.plot([*grids.values()], [*grids], "o", color=COLOURS[0])
+    axes.invert_yaxis()
+    axes.grid()
+    return axes.xaxis
+
+
+def _lines(figure: "Figure", grids: dict[str, Array], scales: dict[str, list[Any]]) -> "Axis":
+    ((name, values),), axes = scales.items(), figure.subplots()
+    is_numeric = all(isinstance(value, int | float) for value in values)
+    places = np.array(values) if is_numeric else np.arange(len(values))
+    order = places.argsort()
+    lines = [
+        axes.plot(places[order], grid[order], marker="o", markersize=3, color=colour)[0]
+        for grid, colour in zip(grids.values(), COLOURS, strict=False)
+    ]
+    figure.legend(lines, [*map(wrapped, grids)], loc="outside right center")
+    if not is_numeric:
+        _ticks(axes.xaxis, values)
+    axes.set_xlabel(name)
+    axes.grid()
+    return axes.yaxis
+
+
+def _maps(figure: "Figure", grids: dict[str, Array], scales: dict[str, list[Any]]) -> "Axis":
+    (across, xs), (up, ys) = scales.items()
+    low, high = np.nanmin([*grids.values()]), np.nanmax([*grids.values()])
+    panels: list[Axes] = []
+    for at, (title, grid) in enumerate(grids.items(), 1):
+        panels.append(axes := figure.add_subplot(-(-len(grids) // 3), min(len(grids), 3), at))
+        image = axes.imshow(grid.T, origin="lower", aspect="auto", vmin=low, vmax=high)
+        axes.set(title=wrapped(title), xlabel=across, ylabel=up)
+        _ticks(axes.xaxis, xs)
+        _ticks(axes.yaxis, ys)
+    return figure.colorbar(image, ax=panels).ax.yaxis
+
+
+def _ticks(axis: "Axis", values: list[Any]) -> None:
+    places = range(0, len(values), -(-len(values) // 8))
+    axis.set_ticks(places, [wrapped(label(values[at]), 12) for at in places])

@@ -1,0 +1,120 @@
+"""The results of a sweep: its leader, and the cells that come closest."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from craps_sql.analysis.cells import RANKS, Cell, SweepResult
+from craps_sql.errors import plural
+from craps_sql.jobs.sweeps import LEADERS
+from craps_sql.present import text
+from craps_sql.present.comparison_text import Columns, gain, night, span
+from craps_sql.present.text import percent
+
+FIGURES = {
+    "mean": "mean result",
+    "goal": "chance of the goal",
+    "ahead": "chance of ending ahead",
+    "last": "chance of lasting",
+}
+
+
+def sweep_lines(result: SweepResult) -> Iterator[str]:
+    yield heading(result)
+    if result.seed is not None:
+        yield f"Seed:  {result.seed} (pcg64), and {result.fresh_seed} for fresh dice"
+    ranked = [cell for cell in result.cells if cell.ranked]
+    if ranked:
+        yield from _leader(result, ranked)
+        yield from _leaders(result, ranked[:LEADERS])
+    notes = [*_notes(result, ranked)]
+    yield from ["", *notes] if notes else []
+
+
+def heading(result: SweepResult) -> str:
+    cells = plural(result.planned_cells, "cell" if result.trials else "exact cell")
+    cells = f"{len(result.cells):,} so far of " * result.partial + cells
+    cells += f" of {plural(result.trials, 'trial')}" if result.trials else ""
+    name = f" ({result.name})" if result.name else ""
+    return f"Sweep {result.sweep_id}{name}: {cells}, ranked by the {FIGURES[result.rank]}"
+
+
+def label(value: object) -> str:
+    return "none" if value is None else str(value).replace(", ", ",")
+
+
+def _described(cell: Cell) -> str:
+    settings = ", ".join(f"{name}={label(value)}" for name, value in cell.settings.items())
+    return cell.title + f" with {settings}" * bool(settings)
+
+
+def _shown_as(result: SweepResult) -> Callable[[float], str]:
+    return gain if result.rank == "mean" else partial(percent, places=2 if result.trials else 4)
+
+
+def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
+    best, show, figure = ranked[0], _shown_as(result), FIGURES[result.rank]
+    yield from (
+        "",
+        f"Best: {_described(best)}",
+        f"Terms: {best.terms}",
+        f"Rules: {best.rules_in_force}",
+    )
+    if best.fresh:
+        value, ci = show(best.fresh.value), span(best.fresh.ci, show)
+        yield f"On fresh dice its {figure} is {value} (95% interval: {ci})."
+    elif result.trials:
+        yield "It was not played again on fresh dice, so its lead is partly luck."
+    else:
+        yield f"Its {figure} is {show(best.figures[RANKS[result.rank]])}."
+    if result.rank == "mean" and not best.figures.get("enough_trials", True):
+        yield "There are too few trials to trust its mean; use more, or --exact."
+
+
+def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
+    show, is_sampled = _shown_as(result), result.trials is not None
+    names = [
+        f"{at:>2}{'=' if cell.tied and at > 1 else ' '} {cell.title}"
+        for at, cell in enumerate(cells, 1)
+    ]
+    varied = dict.fromkeys(name for cell in cells for name in cell.settings)
+    columns = {
+        name: [label(cell.settings.get(name, "-"))[:40] for cell in cells] for name in varied
+    }
+    figure = "\n".join(textwrap.wrap(FIGURES[result.rank].capitalize(), 12))
+    columns[figure] = [show(cell.figures[RANKS[result.rank]]) for cell in cells]
+    if cells[0].fresh:
+        columns["On fresh\ndice"] = [
+            show(cell.fresh.value) if cell.fresh else "-" for cell in cells
+        ]
+    yield from text.tables(names, columns)
+    more: Columns = night(2 if is_sampled else 4, is_sampled)
+    yield from text.tables(names, {name: [*map(its, cells)] for name, its in more.items()})
+
+
+def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
+    if tied := sum(bool(cell.tied) for cell in ranked[1:]):
+        yield f"= marks a cell that these trials cannot tell from the leader: {tied:,} in all."
+    if len(ranked) > LEADERS:
+        yield f"`craps-sql export cells {result.sweep_id}` lists all the cells."
+    if raised := sum(
+        any("raised" in each["note"] for each in cell.figures.get("stake_notes", ()))
+        for cell in ranked
+    ):
+        yield f"In {plural(raised, 'cell')}, the unit or a stake was raised to the minimum."
+    others = [cell for cell in result.cells if not cell.ranked]
+    reasons = Counter(map(_why_not, others))
+    for reason, count in reasons.most_common(3):
+        first = next(cell for cell in others if _why_not(cell) == reason)
+        more = f" and {count - 1:,} more" * (count > 1)
+        yield f"Not ranked: {_described(first)}{more}: {reason}."
+    if rest := sum(count for _, count in reasons.most_common()[3:]):
+        yield f"Not ranked for other reasons: {plural(rest, 'cell')}."
+
+
+def _why_not(cell: Cell) -> str:
+    missed = "the trials missed its rare losses, so its mean is wrong; use --exact"
+    return cell.problem or (
+        missed if not cell.figures.get("never_bet") else "it never got a bet down"
+    )

@@ -1,0 +1,104 @@
+"""Parameters, the rule behind a bet, sweeps, what reopens a comparison, and ids used only once."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+INT = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+# Wherever an id may stand: rows that a client has deleted can leave others that point at them.
+USES = {
+    "simulations": ["sqlite_sequence.seq"],
+    "players": ["players.player_id", "bets.player_id", "dice_rolls.shooter_id"],
+    "rounds": ["rounds.round_id", "bets.round_id", "dice_rolls.round_id"],
+    "dice_rolls": ["dice_rolls.roll_id"],
+    "bets": ["bets.bet_id"],
+}
+
+
+COLUMNS: list[tuple[str, str, sa.types.TypeEngine[Any]]] = [
+    ("players", "strategy_parameters", sa.Text()),
+    ("strategies", "strategy_parameters", sa.Text()),
+    ("strategies", "needed_cents", INT),
+    ("bets", "rule_no", sa.SmallInteger()),
+    ("comparisons", "name", sa.Text()),
+    ("comparisons", "notes", sa.Text()),
+    ("trials", "exposure_cents", INT),
+]
+FIGURES = "mean_net p_ahead p_last p_goal p_ruin cost_per_hour average_bet bankroll_needed_95"
+TRIAL_HISTORY = """CREATE VIEW trial_history AS
+SELECT t.comparison_id, t.trial_no, t.strategy_no, s.strategy_name, t.ending,
+       t.net_cents / 100.0 AS net, t.wagered_cents / 100.0 AS wagered,
+       t.drawdown_cents / 100.0 AS drawdown, t.needed_cents / 100.0 AS bankroll_needed,
+       ROUND(t.exposure_cents / 100.0 / NULLIF(t.rolls, 0), 2) AS average_bet, t.rolls, t.rounds
+FROM trials AS t
+JOIN strategies AS s ON s.comparison_id = t.comparison_id AND s.strategy_no = t.strategy_no"""
+
+
+def upgrade() -> None:
+    for table, name, kind in COLUMNS:
+        if sa.inspect(op.get_bind()).has_table(table):  # a client may have dropped it
+            op.add_column(table, sa.Column(name, kind))
+    if all(map(sa.inspect(op.get_bind()).has_table, ("trials", "strategies"))):
+        op.execute(TRIAL_HISTORY)
+    _sweeps()
+    last_ids = op.create_table(
+        "last_ids",
+        sa.Column("table_name", sa.Text(), nullable=False),
+        sa.Column("last_id", INT, nullable=False),
+        sa.PrimaryKeyConstraint("table_name", name="pk_last_ids"),
+    )
+    if op.get_bind().dialect.name == "sqlite":  # PostgreSQL's sequences do this for it
+        rows = [{"table_name": name, "last_id": max(map(_highest, USES[name]))} for name in USES]
+        op.bulk_insert(last_ids, rows)
+
+
+def _sweeps() -> None:
+    now = sa.func.current_timestamp()
+    op.create_table(
+        "sweeps",
+        sa.Column("sweep_id", INT, nullable=False, autoincrement=False),
+        sa.Column("name", sa.Text()),
+        sa.Column("created_at", sa.DateTime(timezone=True), server_default=now, nullable=False),
+        sa.Column("seed", INT),
+        sa.Column("trials", INT),
+        sa.Column("ranked_by", sa.Text(), nullable=False),
+        sa.Column("planned_cells", INT, nullable=False),
+        sa.Column("partial", sa.Boolean(), nullable=False),
+        sa.Column("command", sa.Text()),
+        sa.Column("strategy_texts", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sweep_id", name="pk_sweeps"),
+    )
+    op.create_table(
+        "cells",
+        sa.Column("sweep_id", INT, nullable=False),
+        sa.Column("cell_no", INT, nullable=False),
+        sa.Column("strategy_name", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.Column("tied", sa.Boolean()),
+        *(sa.Column(name, sa.Double()) for name in FIGURES.split()),
+        sa.Column("details", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sweep_id", "cell_no", name="pk_cells"),
+        sa.ForeignKeyConstraint(["sweep_id"], ["sweeps.sweep_id"], name="fk_cells_sweep_id"),
+    )
+
+
+def _highest(use: str) -> int:
+    table, column = use.split(".")
+    if not sa.inspect(op.get_bind()).has_table(table):
+        return 0
+    query = f"SELECT MAX({column}) FROM {table} WHERE {column} < {2**53}"
+    return int(op.get_bind().scalar(sa.text(query)) or 0)
+
+
+def downgrade() -> None:
+    op.execute("DROP VIEW IF EXISTS trial_history")
+    for table in "last_ids", "cells", "sweeps":
+        op.drop_table(table)
+    for table, name, _ in COLUMNS:
+        op.drop_column(table, name)
