@@ -90,7 +90,9 @@ def split_at(separator, words):
 
 
 def shortened(arguments):
-    """A comparison is cut to a size that a test can wait for."""
+    """A comparison or a sweep is cut to a size that a test can wait for."""
+    if arguments[0] == "sweep":
+        return [*arguments, "--trials=100"]
     if arguments[0] != "compare":
         return arguments
     return [*arguments, "--rolls=20", *([] if "--exact" in arguments else ["--trials=5000"])]

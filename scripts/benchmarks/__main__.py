@@ -4,7 +4,7 @@ import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from benchmarks import growth, remote, runs, trials
+from benchmarks import growth, remote, runs, sweeps, trials
 from benchmarks.measuring import craps_sql
 
 SECTIONS = {
@@ -12,6 +12,7 @@ SECTIONS = {
     "runs": runs.stored_runs,
     "trials": trials.trials,
     "exact": trials.exact,
+    "sweeps": sweeps.sweeps,
     "postgres": remote.postgres,
     "dask": remote.dask,
     "growth": growth.growth,

@@ -54,7 +54,7 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
             tables.append(LoneTable(question.rules, each, play_trials, positions))
     results = np.empty((len(tables), count), TRIAL)
     pages = min(likely_rolls(question.stops) // Pcg64.PAGE + 1, Pcg64.SHARED_PAGES)
-    at_once = _PAGES_AT_ONCE // pages
+    at_once = _PAGES_AT_ONCE * (4 if sample.keeps_dice else 1) // pages
     for at in range(0, count, at_once):
         dice = Pcg64(sample.seed, first + at)
         deal = _kept_openings if sample.keeps_dice else _openings
@@ -72,7 +72,7 @@ def _openings(seed: int, first: int, count: int, pages: int) -> Rolls:
     return Pcg64(seed, first).openings(count, pages)
 
 
-_kept_openings = lru_cache(maxsize=128)(_openings)  # half a megabyte each
+_kept_openings = lru_cache(maxsize=32)(_openings)  # two megabytes each
 
 
 def _play(lone: LoneTable, dice: Pcg64, first: int, openings: Rolls, results: Records) -> None:

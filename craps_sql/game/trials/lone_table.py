@@ -1,6 +1,7 @@
 """One strategy alone at a table, with the kernel that plays it and the chart of its steps."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from craps_sql import cancelling
@@ -8,9 +9,16 @@ from craps_sql.game.engine.state import Table
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.jit.binding import bind
+from craps_sql.game.jit.records import pack
 from craps_sql.game.play.players import CheckedEntrant, check_fault, sit_down
 from craps_sql.game.strategy.notes import Notes, notes_on
 from craps_sql.game.trials.chart import new_chart
+
+
+@lru_cache(maxsize=16)
+def _packed_book(rules: Rules) -> Any:
+    """Play never changes it, so the cells of a sweep can share it."""
+    return pack([layout_for(rules).book])[0]
 
 
 class LoneTable:
@@ -26,8 +34,9 @@ class LoneTable:
         self.layout, self.entrant = layout_for(rules), entrant
         seat, plan = sit_down(entrant, 0, self.layout)
         self.chart: Any = new_chart(self.layout, plan, positions, tables) if positions else None
-        ready = bind(kernel, bool(positions), self.layout.book, Table(), seat, plan)
-        self._kernel, self._book, self.table, self.seat, self.plan = ready
+        ready = bind(kernel, bool(positions), Table(), seat, plan)
+        self._kernel, self.table, self.seat, self.plan = ready
+        self._book = _packed_book(rules) if positions else self.layout.book
 
     def run(self, *arguments: Any) -> Any:
         cancelling.check()

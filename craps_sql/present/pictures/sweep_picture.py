@@ -38,6 +38,7 @@ def plot_sweep(result: SweepResult, file: File) -> None:
     title = heading(result) + f"\nThe best {len(titles)} of {len(everyone)} strategies" * (
         titles != everyone
     )
+    title += f"\nThe leader, {cells[0].title}, plays {cells[0].terms}"
     title += f"\nEach square is the best over {', '.join(names[2:])}" * (len(names) > 2)
     shown = {name: scales[name] for name in names[:2]}
     grids = {
