@@ -15,6 +15,7 @@ from craps_sql.game.strategy.script import StrategyText
 from craps_sql.jobs.comparison_options import ask
 from craps_sql.models import ComparedStrategy, Comparison
 from craps_sql.store.comparisons import new_comparison, stored_question
+from craps_sql.store.values.encoding import stored_strategy
 
 QUESTIONS = pytest.mark.parametrize(
     ("options", "limit"),
@@ -38,11 +39,11 @@ def test_a_question_is_a_value(options, limit):
 @QUESTIONS
 def test_a_question_reads_back_from_the_database(db, options, limit):
     question = ask(["pass", "martingale"], **options)
-    comparison_id = new_comparison(db, question, seed=1, trials=10)
+    comparison_id = new_comparison(db, question, seed=1, trials=10, name=None)
     db.commit()
     db.expunge_all()
     strategies = db.scalars(select(ComparedStrategy).order_by(ComparedStrategy.strategy_no)).all()
-    stored = stored_question(db.get(Comparison, comparison_id), strategies)
+    stored = stored_question(db.get(Comparison, comparison_id), map(stored_strategy, strategies))
     assert (stored, hash(stored), stored.limit) == (question, hash(question), limit)
 
 

@@ -116,8 +116,9 @@ def verify(simulation: SimulationId = None, db: Db = None, json: Json = False) -
     """
     from craps_sql.analysis.history.verification import verify
     from craps_sql.present.replay_text import verification_line
+    from craps_sql.present.text import Line
 
     with interrupts.session(db, read_only=True) as session:
         result = verify(session, simulation)
-    output.show(result, json, [verification_line(result)])
+    output.show(result, json, [Line(verification_line(result))])
     raise typer.Exit(0 if result.ok else 1)

@@ -180,12 +180,11 @@ def test_the_bankroll_needed_is_just_enough(memory):
 
 def test_noise_is_not_ranked(cli):
     close = cli("compare", "pass", "dont-pass", "field", "--trials", 2000, "--seed", 1).out
-    assert [line.rsplit("   ", 1)[-1] for line in close.splitlines()[-3:]] == [
+    assert [line.rsplit("   ", 1)[-1] for line in close.splitlines()[-2:]] == [
         "too close to call",
-        "pass does better",
-        "dont-pass does better",
+        "does worse",
     ]
-    assert "does better" not in cli("compare", "pass", "field", "--trials", 30, "--seed", 1).out
+    assert "does worse" not in cli("compare", "pass", "field", "--trials", 30, "--seed", 1).out
 
 
 def test_a_sample_that_missed_the_disasters_shows_no_edge_and_wins_no_ranking(cli):

@@ -79,7 +79,7 @@ def test_a_worker_on_another_python_is_named_before_it_opens_our_code(
         monkeypatch.setattr(worker_pools, "PYTHON", "3.99")
         monkeypatch.setattr(worker_pools, "_remote_task", lambda _: partial(print, Fatal()))
         with pytest.raises(ClusterError, match="a worker has Python 3"):  # as if it joined late
-            next(workers.map([()]))
+            next(workers.map(print, [()]))
     line = command("compare", "pass", "--scheduler", cluster.scheduler_address).refusal()
     assert "worker tcp://127.0.0.1" in line
     assert "but this is 3.99" in line
@@ -136,11 +136,11 @@ def test_an_unreachable_scheduler_gets_one_line(command, monkeypatch, listening)
 def test_only_a_few_batches_are_in_flight():
     submitted = []
 
-    def submit(number):
+    def submit(work, number):
         submitted.append(number)
         (future := Future()).set_result(number)
         return future
 
-    batches = worker_pools.Workers(submit, 2).map((n,) for n in range(100))
+    batches = worker_pools.Workers(submit, 2).map(print, ((n,) for n in range(100)))
     assert max(len(submitted) - done for done in batches) <= 6
     assert submitted == list(range(100))

@@ -142,7 +142,7 @@ def test_dice_that_run_out_early_are_mentioned(command):
 
 def test_an_id_of_the_other_kind_is_explained(cli):
     cli("compare", "pass", "--trials=1")
-    assert "id 1 is a comparison, not a simulation" in cli("report", 1).refusal()
+    assert "id 1 is a comparison, not a simulation" in cli("replay", 1).refusal()
 
 
 def test_resuming_a_finished_run_plays_nothing_unless_asked(cli):
@@ -268,7 +268,7 @@ def test_bad_options_get_one_line_and_make_no_file(command, arguments, words):
 
 
 def test_names_stay_text_in_sql_and_on_the_terminal(cli):
-    name = "[red]'); DROP TABLE bets;-- {0} %s \u9ab0"
+    name = "[b]');DROP TABLE bets--{0}%s\u9ab0"
     assert name in cli("run", "--player", f"{name}:$1,000", "--name", name).out
     assert name in cli("list").out
     assert name in cli("replay", "--player", name).out

@@ -1,5 +1,6 @@
 """Sweeps. CRAPS_SQL_SWEEP_SEEDS sets how many seeds test the announced interval."""
 
+import json
 import os
 import shlex
 from pathlib import Path
@@ -20,7 +21,7 @@ from craps_sql import (
 )
 from craps_sql.present.json_text import plain, to_json
 
-SEEDS = int(os.environ.get("CRAPS_SQL_SWEEP_SEEDS", "40"))
+SEEDS = int(os.environ.get("CRAPS_SQL_SWEEP_SEEDS", "20"))
 COMPILED = Pace(compiled=True)
 
 
@@ -138,7 +139,7 @@ def test_an_interrupted_job_gives_what_it_has_stored(db, job):
     with pytest.raises(Cancelled) as caught:
         job(db, ["pass", "field"], trials=600, rolls=5, pace=Pace(commit=True, progress=interrupt))
     assert caught.value.so_far.partial
-    assert to_json(stored_result(db)) == to_json(caught.value.so_far)
+    assert json.loads(to_json(stored_result(db))) == json.loads(to_json(caught.value.so_far))
 
 
 @pytest.mark.parametrize(

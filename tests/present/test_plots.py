@@ -146,7 +146,7 @@ def test_a_picture_keeps_its_link_and_its_mode():
 
 
 def test_a_failed_write_is_one_clear_error():
-    with pytest.raises(InvalidInput, match=r"cannot write the picture 'gone/a\.svg': No such file"):
+    with pytest.raises(InvalidInput, match=r"cannot write 'gone/a\.svg': No such file"):
         draw_comparison(Path("gone/a.svg"), "Title", [("pass", outcomes({}, limit={0: 1}))])
 
 

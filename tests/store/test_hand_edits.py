@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import sqlite3
 import threading
@@ -125,7 +126,7 @@ def test_a_mistyped_date_hinders_nothing(cli, db, target, caplog):
 
 def test_list_shows_what_a_dropped_table_leaves(cli, db, caplog):
     craps.run_simulation(db, rounds=2)
-    edit(db, "DROP TABLE trials", "DROP TABLE strategies")
+    edit(db, "DROP VIEW trial_history", "DROP TABLE trials", "DROP TABLE strategies")
     assert "Mary, Don, Charlie" in cli("list").out
     assert "The table strategies has been dropped" in caplog.text
 
@@ -323,7 +324,8 @@ def test_no_single_edit_gives_a_traceback_or_taints_a_new_run(command, filled, i
     statement, item = random_edit(random.Random(seed))
     stored = count("simulations") + count("comparisons")
     said = command("list")
-    assert (said.status, len(said.out.splitlines())) == (0, stored + 1), statement
+    listed = re.findall(r"^ *-?\d+ +(?:simulation|comparison) ", said.out, re.M)
+    assert (said.status, len(listed)) == (0, stored), statement
 
     def attempt(arguments):
         said = command(*arguments.split())

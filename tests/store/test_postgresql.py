@@ -84,7 +84,7 @@ def test_the_documented_grants_are_enough(command, student):
 def test_an_old_database_is_upgraded_by_its_owner(command, postgres_url, student):
     command("run", "--rounds=3", "--db", student)
     engine = create_engine(make_url(postgres_url).set(drivername="postgresql+psycopg"))
-    with engine.begin() as connection:
+    with engine.connect() as connection:
         config = Config(
             Path(__file__).parents[2] / "alembic.ini", attributes={"connection": connection}
         )

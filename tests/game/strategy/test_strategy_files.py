@@ -218,7 +218,7 @@ def test_results_say_what_was_refused_and_what_never_fired(command):
     Path("dice.csv").write_text("total\n4\n5\n7\n")
     said = command("run", "--rules=casino", "--player=Ann:500:mine.toml:10", "--dice=dice.csv").out
     assert "Ann: rule 2 (pass odds) was refused 2 times: over the odds limit." in said
-    assert "Ann: rules 2, 3 never fired." in said
+    assert "Ann: rule 3 never fired." in said
 
 
 @pytest.mark.parametrize(
