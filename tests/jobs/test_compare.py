@@ -189,8 +189,8 @@ def test_noise_is_not_ranked(cli):
 
 def test_a_sample_that_missed_the_disasters_shows_no_edge_and_wins_no_ranking(cli):
     terms = ["compare", "martingale", "pass", "--bankroll=20000", "--trials=1000", "--seed=2"]
-    for limit in "--win-goal=10", "--rolls=20":
-        result = cli(*terms, "--rolls=200", limit, "--json").json()
+    for limits in ["--rolls=200", "--win-goal=10"], ["--rolls=20"]:
+        result = cli(*terms, *limits, "--json").json()
         martingale = result["strategies"][0]
         assert martingale["mean_net"] > 0
         assert martingale["mean_net_ci"][0] <= 0 <= martingale["realised_edge_ci"][1]

@@ -219,10 +219,10 @@ def test_a_strategy_that_never_bet_is_called_so_first_and_does_not_do_better(com
     idle = rules('bet = "field"\namount = 0.5', 'when = "roll == 13"\nbet = "come"\namount = 0.5')
     Path("idle.toml").write_text(idle.text)
     said = command("compare", "idle.toml", "field", how).out
-    assert said.index("idle.toml never got a bet down") < said.index("Mean result")
+    assert said.index("idle.toml never got a bet down") < said.index("Ruined")
     assert "does worse" not in said
     assert "idle.toml: rule 1 (field) " in said
-    assert "idle.toml: rules 1, 2 never fired." in said
+    assert "idle.toml: rule 2 never fired." in said
 
 
 def test_the_bankroll_needed_comes_from_the_same_dice_with_ample_money(memory):
