@@ -3,6 +3,7 @@
 import json
 import os
 import uuid
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -45,7 +46,9 @@ def target(request, tmp_path):
 
 
 @pytest.fixture
-def db(target):
+def db(target, _empty_database):
+    if "://" not in target and not Path(target).exists():  # a copy is quicker than migrating
+        Path(target).write_bytes(_empty_database)
     with connect(target) as session:
         yield session
 

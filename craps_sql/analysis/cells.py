@@ -38,7 +38,7 @@ class Cell:
     terms: str = ""
     rules_in_force: str = ""
     problem: str | None = None  # why it has no figures
-    ranked: bool = False  # not if it never bet, or if its mean is known to be wrong
+    ranked: bool = False  # not if it never bet, or if the ranked figure is wrong or absent
     tied: bool | None = None  # with the leader, as far as these trials can tell
     fresh: Estimate | None = None  # the ranked figure again, on other dice
     figures: dict[str, Any] = field(default_factory=dict, metadata={"inline": True})
@@ -85,9 +85,10 @@ def play_cell(cell: Cell, sample: Sample | Question, trials: int, rank: str) -> 
     blocks = np.zeros(min(BLOCKS, trials))
     question = sample.question if isinstance(sample, Sample) else sample
     summary: Figures
+    luck = False
     try:
         if isinstance(sample, Sample):
-            summary = _sampled(sample, trials, rank, blocks)
+            summary, luck = _sampled(sample, trials, rank, blocks)
         else:
             (summary,) = solve_exactly(question).strategies
         terms = question.describe(capped=isinstance(sample, Sample))
@@ -97,11 +98,13 @@ def play_cell(cell: Cell, sample: Sample | Question, trials: int, rank: str) -> 
     figures = msgspec.json.decode(msgspec.json.encode(shown))  # as they will be when read back
     del figures["name"], figures["title"]
     ranked = not summary.never_bet and not (rank == "mean" and figures.get("missed_losses"))
+    ranked &= rank != "goal" or question.win_goal is not None
+    figures["gain_is_luck"] = luck
     rules = question.rules.describe()
     return replace(cell, terms=terms, rules_in_force=rules, ranked=ranked, figures=figures), blocks
 
 
-def _sampled(sample: Sample, trials: int, rank: str, blocks: Array) -> StrategySummary:
+def _sampled(sample: Sample, trials: int, rank: str, blocks: Array) -> tuple[StrategySummary, bool]:
     summariser = Summariser(sample.question, sample.seed)
     for first in range(1, trials + 1, 2**16):
         summariser.add(batch := play_batch(sample, first, min(2**16, trials + 1 - first)))
@@ -109,7 +112,8 @@ def _sampled(sample: Sample, trials: int, rank: str, blocks: Array) -> StrategyS
         scores = {"mean": net, "ahead": net > 0, "goal": ending == Ending.GOAL}.get(rank)
         scores = np.isin(ending, LASTING) if scores is None else scores
         blocks += np.bincount(np.arange(first, first + len(net)) % len(blocks), scores, len(blocks))
-    return summariser.summaries(lambda *_: None)[0][0]
+    (summary,), luck = summariser.summaries(lambda *_: None)
+    return summary, luck
 
 
 def cannot_be_told_apart(leader: Array, other: Array, rivals: int) -> bool:

@@ -11,7 +11,7 @@ from craps_sql.store import catalog
 
 
 def stored_result(db: Session, item_id: int | None = None) -> ComparisonResult | SweepResult:
-    """What `compare` or `sweep` returned, from the rows. By default, of the latest comparison."""
+    """What `compare` or `sweep` returned, from the rows. By default, the latest."""
     item_id = catalog.latest_id(db, Comparison, Sweep) if item_id is None else item_id
     is_sweep = catalog.item_to_report(db, item_id)[1] == "sweep"
     return stored_sweep(db, item_id) if is_sweep else stored_comparison(db, item_id)

@@ -31,7 +31,6 @@ _OPTIONS = [name for name in TERMS if name != "set"]
 @dataclass(frozen=True)
 class Grid:
     strategies: list[Strategy | StrategyFunction]
-    varied: dict[str, list[Any]]
     rank: str
     cells: list[tuple[Cell, Question | None]]  # a cell with no question has a problem
     options: dict[str, Any]  # as they were given
@@ -83,7 +82,8 @@ def lay_out(
             cells.append(_asked(cell, entrant.strategy, terms))
     if not any(question for _, question in cells):
         raise InvalidInput(str(cells[0][0].problem))
-    return Grid(tuned, varied, rank, cells, given)
+    typed = {key_of(name): text for name, text in (vary or {}).items() if isinstance(text, str)}
+    return Grid(tuned, rank, cells, given | {"vary": varied | typed})
 
 
 def _asked(cell: Cell, strategy: Any, terms: dict[str, Any]) -> tuple[Cell, Question | None]:

@@ -1,15 +1,18 @@
 """Playing every combination of some strategies and settings, and ranking them."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy.orm import Session
 
 from craps_sql import checks, limits
 from craps_sql.analysis.cells import (
+    RANKS,
     Cell,
     SweepResult,
     best_first,
@@ -82,7 +85,7 @@ def prepare_sweep(
     trials = checks.whole_number(trials, "trials", limits.TRIALS)
     name, seed = None if name is None else checks.name(name, "a name"), choose_seed("pcg64", seed)
     sampling: dict[str, Any] = {"exact": True} if exact else {"trials": trials, "seed": seed}
-    options = grid.options | {"vary": grid.varied, "rank": grid.rank} | sampling
+    options = grid.options | {"rank": grid.rank} | sampling
     command = command_line("sweep", grid.strategies, options)
     dice = seed, fresh_seed(seed), trials
     blank = SweepResult(0, name, *dice, grid.rank, len(grid.cells), True, command, [])
@@ -143,7 +146,9 @@ class _Sweep:
         cells, seed = list(self.result.cells), self.result.seed
         ranked = [cell for cell in cells if cell.ranked]
         if seed is None or not ranked:
-            return cells
+            figures = [cell.figures[RANKS[self.rank]] for cell in ranked]
+            ties = [math.isclose(each, figures[0], abs_tol=1e-10) for each in figures]
+            return [replace(cell, tied=tied) for cell, tied in zip_longest(cells, ties)]
         leader, rivals = self.blocks[ranked[0].cell_no], max(len(ranked) - 1, 1)
         for at, cell in enumerate(ranked):
             cells[at] = replace(

@@ -26,7 +26,7 @@ def contents_lines(contents: Contents) -> Iterator[str]:
         about = size, c.rules or "?", _seed(c, "seed ?") + f"\n{c.terms or '?'}"
         rows.append(_row(c.comparison_id, "comparison", c, _some(c.strategies), *about))
     for w in contents.sweeps:
-        size = _size(w.cells, "cell") + ", partial" * bool(w.partial)
+        size = _size(w.cells, "cell") + " planned, partial" * bool(w.partial)
         terms = (w.command or "Python functions").removeprefix("craps-sql sweep ")
         rows.append(
             _row(w.sweep_id, "sweep", w, textwrap.shorten(terms, 200, placeholder=" ..."), size)

@@ -40,6 +40,10 @@ def heading(result: SweepResult) -> str:
     return f"Sweep {result.sweep_id}{name}: {cells}, ranked by the {FIGURES[result.rank]}"
 
 
+def is_close(result: SweepResult) -> bool:
+    return any(cell.tied for cell in result.cells[1:])
+
+
 def label(value: object) -> str:
     return "none" if value is None else str(value).replace(", ", ",")
 
@@ -55,9 +59,10 @@ def _shown_as(result: SweepResult) -> Callable[[float], str]:
 
 def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     best, show, figure = ranked[0], _shown_as(result), FIGURES[result.rank]
+    title = "No clear best. The leader" if is_close(result) else "Best"
     yield from (
         "",
-        f"Best: {_described(best)}",
+        f"{title}: {_described(best)}",
         f"Terms: {best.terms}",
         f"Rules: {best.rules_in_force}",
     )
@@ -68,6 +73,8 @@ def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
         yield "It was not played again on fresh dice, so its lead is partly luck."
     else:
         yield f"Its {figure} is {show(best.figures[RANKS[result.rank]])}."
+    if any(cell.figures.get("gain_is_luck") for cell in ranked[:LEADERS]):
+        yield "A mean above zero, or a cost below it, is luck: no bet here favours the player."
     if result.rank == "mean" and not best.figures.get("enough_trials", True):
         yield "There are too few trials to trust its mean; use more, or --exact."
 
@@ -95,26 +102,26 @@ def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
 
 def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     if tied := sum(bool(cell.tied) for cell in ranked[1:]):
-        yield f"= marks a cell that these trials cannot tell from the leader: {tied:,} in all."
+        yield f"= marks a cell that cannot be told from the leader: {tied:,} in all."
     if len(ranked) > LEADERS:
         yield f"`craps-sql export cells {result.sweep_id}` lists all the cells."
-    if raised := sum(
-        any("raised" in each["note"] for each in cell.figures.get("stake_notes", ()))
-        for cell in ranked
-    ):
-        yield f"In {plural(raised, 'cell')}, the unit or a stake was raised to the minimum."
+    notes = ((cell, cell.figures.get("stake_notes", ())) for cell in ranked)
+    if raised := [cell for cell, its in notes if any("raised" in each["note"] for each in its)]:
+        more = f" and {len(raised) - 1:,} more" * (len(raised) > 1)
+        yield f"The unit or a stake was raised to the minimum for {_described(raised[0])}{more}."
     others = [cell for cell in result.cells if not cell.ranked]
-    reasons = Counter(map(_why_not, others))
+    reasons = Counter(_why_not(cell, result.rank) for cell in others)
     for reason, count in reasons.most_common(3):
-        first = next(cell for cell in others if _why_not(cell) == reason)
+        first = next(cell for cell in others if _why_not(cell, result.rank) == reason)
         more = f" and {count - 1:,} more" * (count > 1)
         yield f"Not ranked: {_described(first)}{more}: {reason}."
     if rest := sum(count for _, count in reasons.most_common()[3:]):
         yield f"Not ranked for other reasons: {plural(rest, 'cell')}."
 
 
-def _why_not(cell: Cell) -> str:
-    missed = "the trials missed its rare losses, so its mean is wrong; use --exact"
-    return cell.problem or (
-        missed if not cell.figures.get("never_bet") else "it never got a bet down"
-    )
+def _why_not(cell: Cell, rank: str) -> str:
+    if cell.problem or cell.figures.get("never_bet"):
+        return cell.problem or "it never got a bet down"
+    if rank == "goal":
+        return "it has no goal; to compare it, give another --rank"
+    return "the trials missed its rare losses, so its mean is wrong; use --exact"

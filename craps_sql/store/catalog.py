@@ -48,10 +48,9 @@ def find(db: Session, model: type[Model], key: object) -> Model:
 
 
 def latest_id(db: Session, *models: type[Base]) -> int:
-    """Of the first of these kinds that the database has any of."""
-    for model in models:
-        if (latest := db.scalar(select(func.max(model.__mapper__.primary_key[0])))) is not None:
-            return int(latest)
+    ids = (db.scalar(select(func.max(model.__mapper__.primary_key[0]))) for model in models)
+    if found := [int(each) for each in ids if each is not None]:
+        return max(found)
     kind = models[0].__name__.lower()
     command = {"simulation": "run", "comparison": "compare"}.get(kind, kind)
     raise NotFound(f"the database holds no {kind}; `craps-sql {command}` makes one")
@@ -86,7 +85,10 @@ def all_rows(db: Session, query: Select[Model]) -> list[Model]:
 
 def item_to_report(db: Session, item_id: int | None) -> tuple[int, str]:
     """Its id and kind. By default it is the latest simulation, if there is one."""
-    item_id = latest_id(db, *_ITEMS) if item_id is None else as_id(item_id, "stored item")
+    if item_id is None:
+        has_simulations = db.scalar(select(select(Simulation.simulation_id).exists()))
+        item_id = latest_id(db, *_ITEMS[: 1 if has_simulations else None])
+    item_id = as_id(item_id, "stored item")
     for model in _ITEMS if item_id in IDS else ():
         if db.scalar(select(exists().where(model.__mapper__.primary_key[0] == item_id))):
             return item_id, model.__name__.lower()

@@ -70,12 +70,16 @@ def agree(exact, sampled, trials):
 @pytest.mark.parametrize("name", strategies())
 @pytest.mark.parametrize(
     "options",
-    [{}, {"rounds": 8, "stop_loss": 120, "win_goal": 90}, {"bankroll": 100, "win_goal": 50}],
+    [
+        {"rolls": 50},
+        {"rounds": 8, "stop_loss": 120, "win_goal": 90},
+        {"bankroll": 100, "win_goal": 50},
+    ],
     ids=["rolls", "rounds", "goal"],
 )
 def test_sampling_agrees_for_every_built_in(memory, name, options):
-    if name in ("collect-and-press", "labouchere", "risk-12", "five-count") and not options:
-        options = {"rolls": 12}  # these have millions of states
+    if name in ("collect-and-press", "labouchere"):  # which soon have millions of states
+        options = {**options, "rounds": None, "rolls": 10}
     exact = exactly(name, **options)
     (sampled,) = compare(memory, name, trials=30_000, seed=1, **options).strategies
     agree(exact, sampled, 30_000)

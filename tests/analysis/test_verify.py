@@ -17,7 +17,6 @@ def played(db):
     run_simulation(db, ["Ann:100:pass:10"], dice=faces(7, 4, 5, 4, 3, 6))
 
 
-@pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize(
     ("statement", "named"),
     [
@@ -49,10 +48,10 @@ def played(db):
         ("UPDATE simulations SET rolls_played = 2", "simulations row 1"),
     ],
 )
-def test_a_changed_row_is_named(db, played, statement, named, compiled):
-    assert verify(db, compiled=compiled)
+def test_a_changed_row_is_named(db, played, statement, named):
+    assert all(verify(db, compiled=compiled) for compiled in (False, True))
     tamper(db, statement)
-    assert named in verify(db, compiled=compiled).problem
+    assert all(named in verify(db, compiled=compiled).problem for compiled in (False, True))
 
 
 def test_dice_are_checked_against_the_seed_even_where_the_total_is_right(cli, db):

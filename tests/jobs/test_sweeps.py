@@ -154,3 +154,24 @@ def test_a_picture_names_what_was_varied(memory, vary):
 def test_json_has_a_strategys_keys_in_each_cell(memory):
     (cell,) = sweep(memory, "pass", rolls=2, exact=True).cells
     assert plain(cell).keys() >= plain(compare_exact("pass", rolls=2).strategies[0]).keys()
+
+
+def test_luck_is_not_announced_as_an_edge(command):
+    options = "--vary=unit=10,25", "--vary=odds=1x,10x", "--trials=300", "--rolls=50", "--seed=1"
+    said = command("sweep", "pass-odds", *options).out
+    assert "No clear best" in said
+    assert "no bet here favours the player" in said
+
+
+def test_a_cell_with_no_goal_is_not_ranked_by_it(memory):
+    result = sweep(memory, "pass", vary={"win_goal": [None, 10]}, rolls=5, trials=20, seed=1)
+    assert [(cell.settings["win_goal"], cell.ranked) for cell in result.cells] == [
+        (10, True),
+        (None, False),
+    ]
+
+
+def test_report_shows_the_latest_if_there_is_no_simulation(command):
+    for verb in "compare", "sweep":
+        command(verb, "pass", "--trials=2")
+    assert command("report").out.startswith("Sweep 2")

@@ -22,7 +22,7 @@ from craps_sql.game.trials.best_round import BRANCH, SIDE, improve
 
 LINE_BETS = "pass line", "don't pass line"
 SEARCHED = (
-    "Each round: one bet on pass or don't pass, of any whole number of chips within the limits,"
+    "Each round: one bet on {}, of any whole number of chips within the limits,"
     " and then any odds allowed that pay whole chips. No other bets were searched."
 )
 _CHIPS = (1, 2, 5, 10, 25, 50)
@@ -71,7 +71,8 @@ def solve(
     names, sides, branches, points = _line_bets(layout_for(house), size)
     if not any(side["least"] <= min(start, side["most"]) for side in sides):
         raise InvalidInput(
-            f"{show(cents)} in {show(size)} chips cannot make a bet within the limits"
+            f"{show(cents)} in {show(size)} chips cannot make a bet"
+            f" from {show(house.table_min)} to {show(house.table_max)}"
         )
     values, plays = np.zeros(target + 1), np.zeros((target, 2 + len(branches)), np.int64)
     values[target], (better,) = 1, bind(improve, True)
@@ -96,10 +97,13 @@ def solve(
         found.append(
             Play(worth, chance, share, names[side], flat * size / 100, dict(sorted(stakes.items())))
         )
+    line = " or ".join(name.removesuffix(" line") for name in names)
     money = cents / 100, goal / 100, size / 100
     about = house.name, house.describe(), house.caveat
     chance, rounds = float(values[start]), float(visits.sum())
-    return BestPlay(chance, *money, *about, searched=SEARCHED, mean_rounds=rounds, plays=found)
+    return BestPlay(
+        chance, *money, *about, searched=SEARCHED.format(line), mean_rounds=rounds, plays=found
+    )
 
 
 def _target(bankroll: int, goal: int, chip: int) -> int:

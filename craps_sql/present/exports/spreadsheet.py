@@ -10,7 +10,7 @@ from itertools import chain, islice
 from sqlalchemy.orm import Session
 
 from craps_sql import checks
-from craps_sql.analysis.cells import Cell
+from craps_sql.analysis.cells import RANKS, Cell
 from craps_sql.analysis.stored_sweeps import stored_sweep
 from craps_sql.errors import printable
 from craps_sql.models import Sweep
@@ -54,13 +54,18 @@ def _cells(db: Session, sweep_id: int | None) -> Iterator[Sequence[object]]:
         value = cell.settings.get(name, "")
         return value if isinstance(value, int | float) else label(value)
 
-    cells = stored_sweep(db, catalog.latest_id(db, Sweep) if sweep_id is None else sweep_id).cells
+    def figure(cell: Cell, name: str) -> object:
+        value = cell.figures.get(name)
+        return value if value is None or name.startswith("p_") else round(value, 2)
+
+    result = stored_sweep(db, catalog.latest_id(db, Sweep) if sweep_id is None else sweep_id)
+    cells, fresh = result.cells, f"fresh_{RANKS[result.rank]}"
     varied = dict.fromkeys(name for cell in cells for name in cell.settings)
-    yield ["rank", "strategy_name", *varied, *_FIGURES.split(), "tied", "fresh", "problem"]
+    yield ["rank", "strategy_name", *varied, *_FIGURES.split(), "tied", fresh, "problem"]
     for at, cell in enumerate(cells, 1):
         settings, figures = (
             (setting(cell, name) for name in varied),
-            map(cell.figures.get, _FIGURES.split()),
+            (figure(cell, name) for name in _FIGURES.split()),
         )
         notes = cell.tied, cell.fresh and cell.fresh.value, cell.problem
         yield [at if cell.ranked else None, cell.name, *settings, *figures, *notes]

@@ -9,7 +9,7 @@ from craps_sql.analysis.distribution import Array
 from craps_sql.errors import InvalidInput
 from craps_sql.present.exports.output_file import File, check_target
 from craps_sql.present.pictures.canvas import canvas, percent_scale, wrapped
-from craps_sql.present.sweep_text import FIGURES, heading, label
+from craps_sql.present.sweep_text import FIGURES, heading, is_close, label
 from craps_sql.present.text import dollars
 
 if TYPE_CHECKING:
@@ -39,6 +39,9 @@ def plot_sweep(result: SweepResult, file: File) -> None:
         titles != everyone
     )
     title += f"\nThe leader, {cells[0].title}, plays {cells[0].terms}"
+    title += "\nNo clear best: the highest figures are partly luck" * (
+        is_close(result) and bool(result.trials)
+    )
     title += f"\nEach square is the best over {', '.join(names[2:])}" * (len(names) > 2)
     shown = {name: scales[name] for name in names[:2]}
     grids = {

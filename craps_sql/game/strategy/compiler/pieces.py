@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from craps_sql import limits
 from craps_sql.errors import StrategyError, located
 from craps_sql.game.engine.state import Seat
 from craps_sql.game.house.book import WORD_BITS
@@ -12,7 +11,7 @@ from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.compiler.expressions import Code
 from craps_sql.game.strategy.compiler.lists import ListScope
 from craps_sql.game.strategy.compiler.prospects import prospects
-from craps_sql.game.strategy.compiler.translation import Translator
+from craps_sql.game.strategy.compiler.translation import TOO_LONG, Translator
 from craps_sql.game.strategy.plan import (
     EVER,
     INSTRUCTIONS,
@@ -29,7 +28,6 @@ from craps_sql.game.strategy.script import Rule, Strategy
 from craps_sql.game.strategy.syntax import words_in
 
 Piece = dict[int, Code]  # by the position of the puck
-_TOO_LONG = "the strategy is too long once its lists are written out"
 _ON_ONE_SLOT = (Op.BET, Op.BET_MOST, Op.PRESS, Op.REGRESS)
 _ON_SLOT_SETS = (Op.READ_BETS, Op.TAKE_DOWN, Op.CALL)
 
@@ -70,9 +68,6 @@ class _Compiler:
 
     def _pieces(self, index: int, rule: Rule) -> Iterator[Piece]:
         translator = self.translator
-        self.written_out += len(translator.numbers(rule)) * max(len(rule.bets), 1)
-        if self.written_out > limits.STRATEGY_RULES_WRITTEN_OUT:
-            raise StrategyError(_TOO_LONG)
         for n in translator.numbers(rule):
             piece = {}
             for point in self.points:
@@ -110,7 +105,7 @@ class _Compiler:
             plan.live[point] |= 1 << bit
             plan.starts[point * WORD_BITS + bit] = starts[code]
         if len(plan.code) > INSTRUCTIONS:
-            raise StrategyError(_TOO_LONG)
+            raise StrategyError(TOO_LONG)
 
     def _slots_used(self, step: Instruction) -> list[int]:
         if step.op in _ON_ONE_SLOT:

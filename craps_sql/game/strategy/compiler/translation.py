@@ -32,6 +32,9 @@ from craps_sql.game.strategy.script import Rule, Strategy
 _CHOICES = (*COMPARISONS, Operator.NOT, Operator.MAX)
 
 
+TOO_LONG = "the strategy is too long once its lists are written out"
+
+
 class Translator:
     def __init__(self, strategy: Strategy, layout: Layout, seat: Seat, unit: int) -> None:
         self.strategy, self.layout, self.seat, self.unit = strategy, layout, seat, unit
@@ -43,10 +46,13 @@ class Translator:
         self.memory, self.first_memory = lay_out_memory(strategy, self.scope(0, None, 0))
 
     def _minimums(self) -> set[int]:
-        """Of the bets that the rules make, odds apart."""
-        minimums = set()
+        """Of the bets that the rules make, odds apart. Refuses too many to write out."""
+        minimums, written_out = set(), 0
         for number, rule in enumerate(self.strategy.rules, 1):
             with located(f"rule {number}"):
+                written_out += len(self.numbers(rule)) * max(len(rule.bets), 1)
+                if written_out > limits.STRATEGY_RULES_WRITTEN_OUT:
+                    raise StrategyError(TOO_LONG)
                 for n in self.numbers(rule) if rule.action == "bet" else ():
                     for point in 0, self.layout.rules.points[0]:
                         spots = [self.spots[slot] for (slot,) in self.targets(rule, n, point)]
