@@ -42,7 +42,6 @@ class _Compiler:
     def __init__(self, translator: Translator) -> None:
         self.translator, self.strategy, self.seat = translator, translator.strategy, translator.seat
         self.points = 0, *translator.layout.rules.points
-        self.written_out = 0  # rules, counting one for each number and bet in their lists
         count = len(self.strategy.rules)
         tallies = [Tally() for _ in range(count * REASONS)]
         self.plan = Plan(rules=count, fired=[False] * count, refused=tallies)
