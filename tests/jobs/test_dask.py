@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from helpers import query
 
-from craps_sql import Cancelled, ClusterError, Pace, cancellable, compare
+from craps_sql import Cancelled, ClusterError, Pace, cancellable, compare, sweep
 from craps_sql.jobs import workers as worker_pools
 
 distributed = pytest.importorskip("distributed")
@@ -46,6 +46,12 @@ def test_a_cluster_gives_the_rows_of_a_local_run(memory, cluster):
         memory, scheduler=cluster.scheduler_address, pace=Pace(batch_size=7), **OPTIONS
     )
     assert trials(memory, remote) == trials(memory, local)
+
+
+def test_a_cluster_gives_the_cells_of_a_local_sweep(memory, cluster):
+    options = {**OPTIONS, "vary": {"unit": [5, 10]}, "trials": 20, "bankroll": 9000}
+    remote = sweep(memory, scheduler=cluster.scheduler_address, **options)
+    assert remote.cells == sweep(memory, **options).cells
 
 
 def test_a_function_travels_to_the_workers(memory, cluster):
