@@ -54,11 +54,11 @@ def options_of(question: Question) -> dict[str, Any]:
     if question.rolls_per_hour != ROLLS_PER_HOUR:
         options["rolls_per_hour"] = question.rolls_per_hour
     settings = {
-        name: value
+        name: each.parameters[name]
         for each in question.strategies
         if isinstance(each, Strategy)
-        for name, value in each.parameters.items()
-        if value != parse_strategy(each.source).parameters[name]
+        for name, default in parse_strategy(each.source).parameters.items()
+        if each.parameters[name] != default
     }
     return options | _table_options(question.rules) | {"set": settings}
 

@@ -61,9 +61,13 @@ def key_of(name: object) -> str:
     return re.sub("[- ]", "_", str(name).strip().lower())
 
 
+def by_key(table: object, what: str) -> dict[str, Any]:
+    return {key_of(name): value for name, value in entries(table, what).items()}
+
+
 def with_settings(strategies: Sequence[S], settings: Settings | None) -> list[S]:
     """Each setting goes to every strategy that has such a parameter, and one of them must."""
-    given = {key_of(name): value for name, value in entries(settings or {}, "set").items()}
+    given = by_key(settings or {}, "set")
     known = {name for each in strategies if isinstance(each, Strategy) for name in each.parameters}
     for name in sorted(given.keys() - known):
         hint = suggestion(name, sorted(known)) if known else "they have none"

@@ -8,10 +8,10 @@ from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, located
 from craps_sql.files.dice_source import choose_dice
 from craps_sql.files.entrants import Entrant, check_entrant
-from craps_sql.files.parameters import key_of, with_settings
+from craps_sql.files.parameters import by_key, with_settings
 from craps_sql.files.paths import read_text
 from craps_sql.files.rules_file import at_table, load_rules
-from craps_sql.files.toml_tables import entries, parse_toml, settings
+from craps_sql.files.toml_tables import parse_toml, settings
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
@@ -27,7 +27,7 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
         rules = load_rules(given.get("rules", "casino"), path.parent)
         given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
         if "set" in given:
-            given["set"] = {key_of(k): v for k, v in entries(given["set"], "set").items()}
+            given["set"] = by_key(given["set"], "set")
         for key in given.keys() & _STOP_RULES:
             money.to_cents(given[key], key)
         for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:

@@ -11,7 +11,7 @@ from craps_sql import checks, limits
 from craps_sql.analysis.cells import RANKS, Cell
 from craps_sql.errors import InvalidInput, StrategyError, located, quoted, suggestion
 from craps_sql.files.entrants import check_strategy
-from craps_sql.files.parameters import key_of, with_settings
+from craps_sql.files.parameters import by_key, key_of, with_settings
 from craps_sql.files.rules_file import load_rules
 from craps_sql.files.strategy_file import built_ins
 from craps_sql.files.toml_tables import entries
@@ -44,10 +44,7 @@ def lay_out(
     strategies: Strategies | None, vary: Varied | None, rank: str | None, terms: dict[str, Any]
 ) -> Grid:
     """With no strategies, all the built-ins. One that lacks a varied parameter is not repeated."""
-    given, fixed = (
-        dict(terms),
-        {key_of(k): v for k, v in entries(terms.get("set", {}), "set").items()},
-    )
+    given, fixed = terms, by_key(terms.get("set", {}), "set")
     named = listed(built_ins() if strategies is None else strategies)
     tuned = with_settings([*map(check_strategy, named)], fixed)
     varied = {

@@ -133,7 +133,7 @@ class _Sweep:
             unsaved.append(cell)
             self.blocks[cell.cell_no] = blocks
             is_due = time.monotonic() > saved_at + SECONDS_BETWEEN_COMMITS
-            if (is_due or len(self.blocks) == len(cells)) and (saved_at or not cell.problem):
+            if is_due and (saved_at or not cell.problem):
                 self.save(unsaved, partial=True)
                 unsaved, saved_at = [], time.monotonic()
         if not saved_at:  # no cell could be played

@@ -40,9 +40,8 @@ def find(db: Session, model: type[Model], key: object) -> Model:
     number = as_id(key, kind := model.__name__.lower())
     row: Model | None = db.scalar(_by_id(model), {"id": number}) if number in IDS else None
     if row is None:
-        for other in _ITEMS if model in _ITEMS and number in IDS else ():
-            if db.get(other, number):
-                raise NotFound(f"id {number} is a {other.__name__.lower()}, not a {kind}")
+        if model in _ITEMS and (other := _kind_with_id(db, number)):
+            raise NotFound(f"id {number} is a {other}, not a {kind}")
         raise NotFound(f"there is no {kind} with id {number}")
     return damage.checked(row)
 
@@ -89,7 +88,13 @@ def item_to_report(db: Session, item_id: int | None) -> tuple[int, str]:
         has_simulations = db.scalar(select(select(Simulation.simulation_id).exists()))
         item_id = latest_id(db, *_ITEMS[: 1 if has_simulations else None])
     item_id = as_id(item_id, "stored item")
+    if kind := _kind_with_id(db, item_id):
+        return item_id, kind
+    raise NotFound(f"there is no simulation, comparison or sweep with id {item_id}")
+
+
+def _kind_with_id(db: Session, item_id: int) -> str | None:
     for model in _ITEMS if item_id in IDS else ():
         if db.scalar(select(exists().where(model.__mapper__.primary_key[0] == item_id))):
-            return item_id, model.__name__.lower()
-    raise NotFound(f"there is no simulation, comparison or sweep with id {item_id}")
+            return model.__name__.lower()
+    return None

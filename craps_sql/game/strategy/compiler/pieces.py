@@ -61,8 +61,8 @@ class _Compiler:
         plan.registers = plan.first_memory + [0.0] * (MEMORY + SCRATCH - plan.memories)
         plan.registers += self.translator.constants.values
         plan.least_bet = min(self.translator.minimums)
-        plan.unit_was_raised = self.translator.unit_was_raised and self._unit() > 0
         plan.unit, plan.reads_bankroll = self._unit(), self.strategy.reads("bankroll", "start")
+        plan.unit_was_raised = self.translator.unit_was_raised and plan.unit > 0
         return plan
 
     def _pieces(self, index: int, rule: Rule) -> Iterator[Piece]:
