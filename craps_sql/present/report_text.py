@@ -12,7 +12,7 @@ def report_lines(report: GamesReport) -> Iterator[str]:
         return "-" if value is None else f"{value:.3f}".removeprefix(lead)
 
     yield from ("Craps Simulation", "", f"Number of games in simulation: {report.games}", "")
-    yield f"{'Actual':>28}{'Simulated':>12}{'% Difference':>15}"
+    yield _row("", "Actual", "Simulated", "% Difference")
     for label, figure in (
         ("Win on first roll", report.win_first_roll),
         ("Lose on first roll", report.lose_first_roll),
@@ -20,7 +20,14 @@ def report_lines(report: GamesReport) -> Iterator[str]:
         ("Total Lose", report.total_lose),
     ):
         actual, simulated = places(figure.actual, "0"), places(figure.simulated, "0")
-        yield f"{label:<18}{actual:>10}{simulated:>12}{places(figure.percent_difference):>15}"
+        yield _row(label, actual, simulated, places(figure.percent_difference))
+
+
+def _row(*cells: str) -> str:
+    """These columns have fixed widths, whatever is in them."""
+    line = text.Line("{:<18}{:>10}{:>12}{:>15}".format(*cells))
+    line.cells, line.align = cells, "<>>>"
+    return line
 
 
 def whole_report_lines(result: ProbabilityReport, details: Iterable[str]) -> Iterator[str]:

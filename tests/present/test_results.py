@@ -82,6 +82,7 @@ def test_a_page_needs_no_other_file_and_shows_names_as_text(command):
         assert all(part in page for part in ("&lt;script&gt;", "<table>", 'src="data:image/svg'))
         assert "<script" not in page
         assert "http" not in page
+    assert "<th>Actual</th><th>Simulated</th>" in page
 
 
 def test_exports_are_in_dollars_with_names_that_stay_text(command):
