@@ -39,10 +39,23 @@ def encode(rolls: Iterable[object]) -> Rolls:
 
 
 @dataclass(frozen=True)
+class Labels:
+    """A column of a log, such as its shooters: `names[of_roll[i]]` stands beside roll `i`."""
+
+    names: tuple[str, ...]  # in the order that they first appear
+    of_roll: NDArray[np.int32]
+    skipped: tuple[int, ...]  # for each name, the throws that did not count
+
+
+@dataclass(frozen=True)
 class Recording:
     """Rolls that someone wrote down."""
 
     codes: Rolls
+    skipped: int = 0  # throws that did not count
+    shooters: Labels | None = None
+    sessions: Labels | None = None
+    groups: Labels | None = None  # the column that the reader was asked to group by
 
     @property
     def has_faces(self) -> bool:
