@@ -7,6 +7,7 @@ BET_CENTS = 10**11
 RATIO_TERM = 100_000  # times BET_CENTS, still far inside a 64-bit integer
 ODDS_MULTIPLE = 1_000
 ROUNDS = 10**9
+WEIGHT = 10**9
 
 TOML_BYTES = 100_000
 TOML_LINE_LENGTH = 2_000

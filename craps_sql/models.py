@@ -129,6 +129,7 @@ class Simulation(Base):
     write_token: Mapped[int]  # changes with every write, so that a writer can tell it is behind
     table_state: Mapped[str]
     rules: Mapped[str]
+    dice_weights: Mapped[str | None]  # JSON. NULL for fair dice
 
     players: Mapped[list[Player]] = relationship(order_by="Player.player_id", viewonly=True)
     rounds: Mapped[list[Round]] = relationship(order_by="Round.round_no", viewonly=True)
@@ -279,6 +280,7 @@ class Comparison(Base):
     rules: Mapped[str]
     name: Mapped[str | None]
     notes: Mapped[str | None]  # JSON: refusals and idle rules. NULL if 0.1.0 played it
+    dice_weights: Mapped[str | None]
 
     strategies: Mapped[list[ComparedStrategy]] = relationship(
         order_by="ComparedStrategy.strategy_no", viewonly=True

@@ -14,6 +14,7 @@ from craps_sql.checks import flag
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, quoted
 from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
+from craps_sql.files.weights_file import WeightsLike, choose_model
 from craps_sql.game.engine import dealer, refusals
 from craps_sql.game.engine.state import Refusal, Seat
 from craps_sql.game.house import money
@@ -43,12 +44,13 @@ def create_simulation(
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
     dice: DiceLike | None = None,
+    srr: money.Amount | None = None,
+    weights: WeightsLike | None = None,
     name: str | None = None,
 ) -> Simulation:
     """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
-    setup = Setup(
-        at_table(rules, table_min, table_max, odds), choose_dice(dice, seed, rng), label(name)
-    )
+    source = choose_dice(dice, seed, rng, choose_model(srr, weights))
+    setup = Setup(at_table(rules, table_min, table_max, odds), source, label(name))
     with _adding(db):
         return first_rows.new_simulation(db, setup)
 
@@ -115,7 +117,8 @@ def take_down(db: Session, bet_id: int) -> Bet:
 def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
     """Stores one roll and settles what it decides."""
     with _seated(db, shooter_id, rolls=1) as (loaded, seat):
-        _roll(loaded, seat, _next_rolls(loaded, 1)[0])
+        draw = _next_draws(loaded, 1)[0]
+        _roll(loaded, seat, dealer.roll_of(loaded.table, loaded.model.rolls, draw))
         return catalog.find(db, DiceRoll, save(db, loaded).first_roll_id)
 
 
@@ -209,7 +212,7 @@ def _has_new_bets(db: Session, loaded: LoadedTable) -> bool:
     return db.scalar(select(Bet.bet_id).filter_by(round_id=loaded.round_id).limit(1)) is not None
 
 
-def _next_rolls(loaded: LoadedTable, count: int, ahead: int = 0) -> list[int]:
+def _next_draws(loaded: LoadedTable, count: int, ahead: int = 0) -> list[int]:
     rolls: list[int] = loaded.dice.rolls(loaded.table.rolls + ahead, count).tolist()
     if not rolls:
         supplied = loaded.table.rolls + ahead
@@ -222,8 +225,8 @@ def _rest_of_round(loaded: LoadedTable) -> list[int]:
     """Looked at before any is played, so that dice which run out change nothing."""
     point, rolls = loaded.table.point, list[int]()
     while True:
-        for roll in _next_rolls(loaded, _ROLLS_PER_SAVE, len(rolls)):
-            rolls.append(roll)
+        for draw in _next_draws(loaded, _ROLLS_PER_SAVE, len(rolls)):
+            rolls.append(roll := int(loaded.model.rolls[min(point, 1), draw]))
             if not (point := loaded.layout.throw(point, roll).next_point):
                 return rolls
 

@@ -1,7 +1,8 @@
 """The cells of a sweep: their figures, and their order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -50,6 +51,15 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class BreakEven:
+    """The rolls to a 7 at which a strategy neither wins nor loses."""
+
+    title: str
+    settings: dict[str, Any]
+    srr: float
+
+
+@dataclass(frozen=True)
 class SweepResult:
     sweep_id: int
     name: str | None
@@ -61,6 +71,27 @@ class SweepResult:
     partial: bool
     command: str | None
     cells: list[Cell]  # best first
+    break_evens: list[BreakEven] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "break_evens", [*_break_evens(self.cells)])
+
+
+def _break_evens(cells: Iterable[Cell]) -> Iterator[BreakEven]:
+    """Where the mean result first rises through zero, on a straight line between two cells."""
+    lines: dict[str, list[Cell]] = {}
+    for cell in cells:
+        if not cell.problem and isinstance(cell.settings.get("srr"), int | float):
+            lines.setdefault(repr([cell.title, cell.settings | {"srr": 0}]), []).append(cell)
+    for line in lines.values():
+        for low, high in pairwise(sorted(line, key=lambda cell: cell.settings["srr"])):
+            if low.mean_net <= 0 < high.mean_net:
+                means, ratios = zip(
+                    *((c.mean_net, c.settings["srr"]) for c in (low, high)), strict=True
+                )
+                others = {name: value for name, value in low.settings.items() if name != "srr"}
+                yield BreakEven(low.title, others, float(np.interp(0, means, ratios)))
+                break
 
 
 def fresh_seed(seed: int) -> int:
@@ -99,7 +130,7 @@ def play_cell(cell: Cell, sample: Sample | Question, trials: int, rank: str) -> 
     del figures["name"], figures["title"]
     ranked = not summary.never_bet and not (rank == "mean" and figures.get("missed_losses"))
     ranked &= rank != "goal" or question.win_goal is not None
-    figures["gain_is_luck"] = luck
+    figures |= {"gain_is_luck": luck, "dice": question.dice.description}
     rules = question.rules.describe()
     return replace(cell, terms=terms, rules_in_force=rules, ranked=ranked, figures=figures), blocks
 

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from craps_sql.files.rules_file import at_table
 from craps_sql.files.strategy_file import parse_strategy
+from craps_sql.game.dice.model import FAIR
 from craps_sql.game.house.rule_sets import NAMED, named_rules
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.strategy.script import Strategy
@@ -26,6 +27,8 @@ def command_line(verb: str, strategies: Sequence[object], options: Mapping[str, 
             words += (
                 word for key, each in value.items() for word in (option, f"{key}={_typed(each)}")
             )
+        elif name == "weights" and not isinstance(value, str | os.PathLike | None):
+            words += option, "WEIGHTS.toml"
         elif value is not None and value is not False:
             words += [option] if value is True else [option, _typed(value)]
     return list2cmdline(words) if os.name == "nt" else shlex.join(words)
@@ -60,7 +63,10 @@ def options_of(question: Question) -> dict[str, Any]:
         for name, default in parse_strategy(each.source).parameters.items()
         if each.parameters[name] != default
     }
-    return options | _table_options(question.rules) | {"set": settings}
+    dice = question.dice
+    weights = None if dice.srr or dice == FAIR else dice.file or "WEIGHTS.toml"
+    options |= _table_options(question.rules) | {"srr": dice.srr, "weights": weights}
+    return options | {"set": settings}
 
 
 def _table_options(rules: Rules) -> dict[str, Any]:

@@ -41,6 +41,8 @@ WinGoal = Annotated[str | None, text("DOLLARS", "Stop betting once this much is 
 TableMin = Annotated[str | None, text("DOLLARS", "The smallest bet, in place of the rules' own.")]
 TableMax = Annotated[str | None, text("DOLLARS", "The largest bet, in place of the rules' own.")]
 Odds = Annotated[str | None, text("LIMIT", "Such as 10x or 3-4-5x, in place of the rules' own.")]
+Srr = Annotated[str | None, text("RATIO", "Weighted dice: one 7 in so many rolls. Fair is 6.")]
+Weights = Annotated[str | None, text("FILE", "Weighted dice: a TOML file of weights, or a log.")]
 Set = Annotated[
     list[str] | None, text("NAME=VALUE", "Repeatable. Sets a strategy's parameter.", "--set")
 ]

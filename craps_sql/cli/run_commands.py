@@ -12,9 +12,11 @@ from craps_sql.cli.options import (
     Seed,
     Set,
     SimulationId,
+    Srr,
     StopLoss,
     TableMax,
     TableMin,
+    Weights,
     WinGoal,
     count,
     given,
@@ -48,6 +50,8 @@ def run(
     table_min: TableMin = None,
     table_max: TableMax = None,
     odds: Odds = None,
+    srr: Srr = None,
+    weights: Weights = None,
     settings: Set = None,
     seed: Seed = None,
     rng: Annotated[str | None, text("NAME", "pcg64 (the default), glibc or msvc.")] = None,
@@ -78,7 +82,7 @@ def run(
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
     options |= given(stop_loss=stop_loss, win_goal=win_goal, set=from_options(settings or []))
-    options |= given(table_min=table_min, table_max=table_max, odds=odds)
+    options |= given(table_min=table_min, table_max=table_max, odds=odds, srr=srr, weights=weights)
     if dice_from is not None:
         with interrupts.session(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)

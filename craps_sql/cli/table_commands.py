@@ -11,8 +11,10 @@ from craps_sql.cli.options import (
     Json,
     Odds,
     Rules,
+    Srr,
     TableMax,
     TableMin,
+    Weights,
     given,
     text,
 )
@@ -24,6 +26,8 @@ def edges(
     table_min: TableMin = None,
     table_max: TableMax = None,
     odds: Odds = None,
+    srr: Srr = None,
+    weights: Weights = None,
     html: Html = None,
     json: Json = False,
 ) -> None:
@@ -34,7 +38,18 @@ def edges(
     from craps_sql.analysis.exact.edges import edges
 
     to = Destinations(json, html=html).checked()
-    to.send(edges(**given(rules=rules, table_min=table_min, table_max=table_max, odds=odds)))
+    to.send(
+        edges(
+            **given(
+                rules=rules,
+                table_min=table_min,
+                table_max=table_max,
+                odds=odds,
+                srr=srr,
+                weights=weights,
+            )
+        )
+    )
 
 
 def strategies(
@@ -67,6 +82,8 @@ def solve(
     table_min: TableMin = None,
     table_max: TableMax = None,
     odds: Odds = None,
+    srr: Srr = None,
+    weights: Weights = None,
     save: Annotated[str | None, text("FILE.toml", "Write the play as a strategy file.")] = None,
     html: Html = None,
     json: Json = False,
@@ -83,7 +100,9 @@ def solve(
         Destinations(json, html=html).checked(),
         None if save is None else check_target(save, ".toml"),
     )
-    table = given(rules=rules, table_min=table_min, table_max=table_max, odds=odds)
+    table = given(
+        rules=rules, table_min=table_min, table_max=table_max, odds=odds, srr=srr, weights=weights
+    )
     best = solve(win_goal=win_goal, **given(bankroll=bankroll, chip=chip), **table)
     if file:
         with interrupts.interruptible():

@@ -8,15 +8,23 @@ from craps_sql.errors import InvalidInput, quoted
 from craps_sql.files import dice_file
 from craps_sql.game.dice.codes import Recording, encode
 from craps_sql.game.dice.generators import choose_seed
+from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.play.setup import DiceSource
 
 DiceLike = Iterable[tuple[int, int] | int] | str | PathLike[str] | Recording
 
 
-def choose_dice(given: DiceLike | None, seed: int | None, rng: str | None) -> DiceSource:
+def choose_dice(
+    given: DiceLike | None, seed: int | None, rng: str | None, model: DiceModel = FAIR
+) -> DiceSource:
     if given is None:
         rng = str(rng or "pcg64").strip().lower()
-        return DiceSource(rng, choose_seed(rng, seed))
+        seed = choose_seed(rng, seed)
+        if rng != "pcg64" and not model.is_fair:
+            raise InvalidInput(f"{rng} rolls only fair dice; for weighted ones, leave out --rng")
+        return DiceSource(rng, seed, model=model)
+    if model != FAIR:
+        raise InvalidInput("supplied dice are played as they are, and take no --srr or --weights")
     if seed is not None or rng is not None:
         raise InvalidInput("supplied dice take no seed or generator; give one or the other")
     if isinstance(given, str | PathLike):

@@ -12,10 +12,12 @@ from craps_sql.files.parameters import by_key, with_settings
 from craps_sql.files.paths import read_text
 from craps_sql.files.rules_file import at_table, load_rules
 from craps_sql.files.toml_tables import parse_toml, settings
+from craps_sql.files.weights_file import choose_model
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
 _KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
+_MODEL = ("srr", "weights")
 _TABLE = ("table_min", "table_max", "odds")
 
 
@@ -23,7 +25,9 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
     """The file as keyword arguments of `run_simulation`. Its paths are relative to its folder."""
     path = Path(file)
     with located(path):
-        given = settings(parse_toml(read_text(path)), (*_KEYS, *_STOP_RULES, *_TABLE, "set"))
+        given = settings(
+            parse_toml(read_text(path)), (*_KEYS, *_STOP_RULES, *_TABLE, *_MODEL, "set")
+        )
         rules = load_rules(given.get("rules", "casino"), path.parent)
         given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
         if "set" in given:
@@ -37,6 +41,10 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
         if given.keys() & {"seed", "rng"}:
             choose_dice(None, given.get("seed"), given.get("rng"))
+        if given.keys() & _MODEL:
+            given["weights"] = choose_model(
+                given.pop("srr", None), given.get("weights"), path.parent
+            )
         if "dice" in given:
             given["dice"] = path.parent / given["dice"]
         if "player" in given:
@@ -63,8 +71,8 @@ def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, A
     """Other dice replace all that a scenario says of its own; other players, all said of them."""
     dropped = {"shooter", "set"} if "players" in options else set()
     if options.keys() & {"dice", "source"}:
-        dropped |= {"seed", "rng", "dice", "dice_format"}
-    elif options.keys() & {"seed", "rng"}:
-        dropped |= {"dice", "dice_format"}
+        dropped |= {"seed", "rng", "dice", "dice_format", *_MODEL}
+    elif options.keys() & {"seed", "rng", *_MODEL}:
+        dropped |= {"dice", "dice_format", *(_MODEL if options.keys() & _MODEL else ())}
     kept = {key: value for key, value in scenario.items() if key not in dropped}
     return kept | options | {"set": kept.get("set", {}) | options.get("set", {})}

@@ -9,6 +9,7 @@ from craps_sql.errors import InvalidInput, quoted
 from craps_sql.files.entrants import StrategyLike, check_amounts, check_strategy, check_unit
 from craps_sql.files.parameters import Settings, with_settings
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
+from craps_sql.files.weights_file import WeightsLike, choose_model
 from craps_sql.game.engine.state import Clock
 from craps_sql.game.house.money import Amount, to_number
 from craps_sql.game.trials.question import ROLLS_PER_HOUR, Question
@@ -40,6 +41,8 @@ def question_of(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     set: Settings | None = None,
 ) -> Question:
     """The stop-loss and win goal are relative to the bankroll."""
@@ -60,7 +63,9 @@ def question_of(
     tuned = with_settings([*map(check_strategy, named)], set)
     checked = at_table(rules, table_min, table_max, odds), tuple(tuned), cents, check_unit(unit)
     clock = Clock.ROLLS if what == "hours" else Clock[what.upper()]
-    return Question(*checked, floor, goal, clock, limit, pace, in_hours=what == "hours")
+    return Question(
+        *checked, floor, goal, clock, limit, pace, what == "hours", choose_model(srr, weights)
+    )
 
 
 TERMS = tuple(signature(question_of).parameters)[1:]

@@ -11,6 +11,7 @@ from craps_sql.analysis.sampled.summary import ComparisonResult, Summariser
 from craps_sql.errors import Cancelled, plural
 from craps_sql.files.parameters import Settings
 from craps_sql.files.rules_file import OddsLike, RulesLike
+from craps_sql.files.weights_file import WeightsLike
 from craps_sql.game.dice.generators import choose_seed
 from craps_sql.game.house.money import Amount
 from craps_sql.game.strategy.notes import Notes
@@ -49,6 +50,8 @@ def compare(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     set: Settings | None = None,
     seed: int | None = None,
     name: str | None = None,
@@ -78,6 +81,8 @@ def compare_exact(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     set: Settings | None = None,
     seed: int | None = None,
 ) -> ExactResult:

@@ -42,7 +42,7 @@ def expand(
         now = play_batch(sample, trial_no, 1).results[:, 0]
     for name, row, trial in zip(rows, trials, now, strict=True):
         _check_unchanged(name, row, trial)
-    dice = DiceSource("pcg64", comparison.seed, trial_no)
+    dice = DiceSource("pcg64", comparison.seed, trial_no, model=question.dice)
     name = f"trial {trial_no} of comparison {comparison.comparison_id}"
     return start_run(db, Setup(question.rules, dice, name, players), pace)
 

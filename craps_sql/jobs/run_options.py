@@ -10,6 +10,7 @@ from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
 from craps_sql.files.parameters import Settings, with_settings
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table, load_rules
+from craps_sql.files.weights_file import WeightsLike, choose_model
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rules import Rules
@@ -36,15 +37,21 @@ def prepare_run(
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
     set: Settings | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     source: Setup | None = None,
 ) -> Setup:
-    if source is not None and any(each is not None for each in (dice, seed, rng)):
-        raise InvalidInput("the dice of another simulation take no seed, generator or file")
+    if source is not None and any(each is not None for each in (dice, seed, rng, srr, weights)):
+        raise InvalidInput(
+            "the dice of another simulation take no seed, generator, weights or file"
+        )
     if dice_format is not None:
         if not isinstance(dice, str | PathLike):
             raise InvalidInput("a dice format goes with a file of dice")
         dice = dice_file.read_dice(dice, dice_format)
-    base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
+    base = source or Setup(
+        load_rules("simplified"), choose_dice(dice, seed, rng, choose_model(srr, weights))
+    )
     rolls = None
     if rounds is not None:
         rounds = checks.whole_number(rounds, "rounds", limits.ROUNDS)

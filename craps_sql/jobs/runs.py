@@ -14,6 +14,7 @@ from craps_sql.files.dice_source import DiceLike
 from craps_sql.files.entrants import PlayersLike
 from craps_sql.files.parameters import Settings
 from craps_sql.files.rules_file import OddsLike, RulesLike
+from craps_sql.files.weights_file import WeightsLike
 from craps_sql.game.dice.codes import Recording
 from craps_sql.game.engine.state import NEVER, Stops, Table
 from craps_sql.game.house import money
@@ -21,7 +22,7 @@ from craps_sql.game.house.book import SLOTS, WORD_BITS
 from craps_sql.game.house.money import Amount
 from craps_sql.game.jit.binding import bind
 from craps_sql.game.play.players import CheckedEntrant, check_fault, plan_for, titles_of
-from craps_sql.game.play.setup import DiceSource, Setup
+from craps_sql.game.play.setup import DiceSource, Setup, caveat_for
 from craps_sql.game.play.stop_rules import likely_rolls
 from craps_sql.game.play.turns import play
 from craps_sql.game.strategy.function import StrategyFunction
@@ -38,6 +39,7 @@ from craps_sql.store.simulations.loaded_table import LoadedTable, lock
 from craps_sql.store.simulations.new_rows import save
 from craps_sql.store.values import encoding, stored_rules
 from craps_sql.store.values.damage import damaged, place_of
+from craps_sql.store.values.stored_weights import model_of
 
 BATCH_ROLLS = 2**16
 BATCH_BETS = 2**16
@@ -67,6 +69,7 @@ class RunResult:
     rules: str
     rules_in_force: str
     caveat: str | None
+    dice: str | None  # if they are weighted
     rounds: int
     rolls: int
     round_open: bool  # the dice stopped with a point on
@@ -93,6 +96,8 @@ def run_simulation(
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
     set: Settings | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     pace: Pace | None = None,
 ) -> RunResult:
     """Plays and stores a simulation. A player is an `Entrant`, a dict, or text as for --player.
@@ -102,7 +107,9 @@ def run_simulation(
     source = None if dice_from is None else stored_dice(db, dice_from)
     options = rounds, seed, rng, rules, shooter, dice, dice_format, name, stop_loss, win_goal
     return start_run(
-        db, prepare_run(players, *options, table_min, table_max, odds, set, source), pace
+        db,
+        prepare_run(players, *options, table_min, table_max, odds, set, srr, weights, source),
+        pace,
     )
 
 
@@ -112,7 +119,9 @@ def stored_dice(db: Session, simulation_id: int) -> Setup:
     if not simulation.rolls_played:
         raise InvalidInput(f"simulation {simulation_id} has no rolls")
     dice = supplied_dice.dice_of(db, simulation)
-    source = DiceSource(simulation.rng, simulation.seed, simulation.trial_no)
+    source = DiceSource(
+        simulation.rng, simulation.seed, simulation.trial_no, model=model_of(simulation)
+    )
     if simulation.seed is None:
         source = DiceSource(recording=Recording(dice.rolls(0, NEVER)))
     layout = stored_rules.layout_of(simulation)
@@ -270,7 +279,9 @@ class _Run:
         loaded.start_ledger(BATCH_BETS + self.rows_per_roll, len(dice))
         last_row = len(loaded.bet_ids) + BATCH_BETS
         state = self.book, table, loaded.seats, loaded.plans
-        playing = self.kernel(*state, dice, self.last_round, last_row, loaded.ledger)
+        playing = self.kernel(
+            *state, dice, loaded.model.rolls, self.last_round, last_row, loaded.ledger
+        )
         for entrant, seat, plan in zip(self.entrants, loaded.seats, loaded.plans, strict=True):
             check_fault(entrant, seat, plan, f"round {table.rounds + 1:,}")
         self.out_of_dice = len(loaded.ledger.rolls()) == len(dice) < count
@@ -306,7 +317,8 @@ class _Run:
             self.rng,
             rules.name,
             rules.describe(),
-            rules.caveat,
+            caveat_for(rules, loaded.model),
+            loaded.model.description,
             int(table.rounds),
             int(table.rolls),
             bool(table.point),

@@ -15,6 +15,7 @@ from craps_sql.files.parameters import by_key, key_of, with_settings
 from craps_sql.files.rules_file import load_rules
 from craps_sql.files.strategy_file import built_ins
 from craps_sql.files.toml_tables import entries
+from craps_sql.files.weights_file import choose_model
 from craps_sql.game.engine.state import Stops
 from craps_sql.game.house.money import to_number
 from craps_sql.game.play.players import CheckedEntrant, titles_of
@@ -69,6 +70,8 @@ def lay_out(
     terms = {name: value for name, value in terms.items() if name != "set"}
     if "rules" in terms:
         terms["rules"] = load_rules(terms["rules"])
+    if "weights" in terms:
+        terms["weights"] = choose_model(None, terms["weights"])
     entrants = [CheckedEntrant("", 0, each, 0, Stops()) for each in tuned]
     cells: list[tuple[Cell, Question | None]] = []
     for entrant, title, its in zip(entrants, titles_of(entrants), names, strict=True):

@@ -28,6 +28,7 @@ from craps_sql.analysis.stored_sweeps import new_sweep, save_cells
 from craps_sql.errors import Cancelled, InvalidInput
 from craps_sql.files.parameters import Settings
 from craps_sql.files.rules_file import OddsLike, RulesLike
+from craps_sql.files.weights_file import WeightsLike
 from craps_sql.game.dice.generators import choose_seed
 from craps_sql.game.house.money import Amount
 from craps_sql.game.strategy.script import Strategy
@@ -63,6 +64,8 @@ def sweep(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
     set: Settings | None = None,
     seed: int | None = None,
     exact: bool = False,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from craps_sql.analysis.exact.best_play import BestPlay, Play
+from craps_sql.errors import printable
 from craps_sql.present import text
 from craps_sql.present.exports.output_file import File, check_target, write_whole
 from craps_sql.present.text import dollars, percent
@@ -57,6 +58,7 @@ def _strategy(best: BestPlay) -> str:
     have = "min(floor((start + profit) / chip), len(line) - 1)"
     lines = [
         f"# Solved for: {best.rules_in_force}",
+        *(f"# With weighted dice: {printable(dice)}" for dice in filter(None, [best.dice])),
         f"# At that table, compare it with --exact --bankroll {best.bankroll:.15g}"
         f" --win-goal {best.win_goal:.15g}",
         f'name = "Best way to {target}"',

@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from craps_sql.analysis.exact.edges import Edges
+from craps_sql.analysis.exact.edges import Edge, Edges
 from craps_sql.errors import plural, printable
 from craps_sql.game.strategy.script import Strategy
 from craps_sql.present import text
+from craps_sql.present.comparison_text import span
 from craps_sql.present.text import percent
 from craps_sql.store.contents import Contents, StoredComparison, StoredSimulation, StoredSweep
 
@@ -55,13 +56,47 @@ def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
 
 
-def edges_lines(result: Edges) -> list[str]:
-    rows = [("Bet", "Wins", "House\nedge", "Exactly", "Edge\nper roll", "Standard\ndeviation")]
-    for each in result.bets:
-        exactly = str(each.edge) if each.edge.denominator < 10**7 else "(see --json)"
-        edge, per_roll = percent(each.edge, 3), percent(each.edge_per_roll, 3)
-        rows.append((each.bet, percent(each.p_win, 3), edge, exactly, per_roll, f"{each.sd:.3f}"))
-    return [f"Rules: {result.rules_in_force}", "", *text.table(rows)]
+def edges_lines(result: Edges) -> Iterator[str]:
+    def exactly(bet: Edge) -> str:
+        return (
+            "-"
+            if bet.rounded
+            else str(bet.edge)
+            if bet.edge.denominator < 10**9
+            else "(see --json)"
+        )
+
+    bets = result.bets
+    columns = {
+        "Wins": [percent(each.p_win, 3) for each in bets],
+        "House\nedge": [percent(each.edge, 3) for each in bets],
+    }
+    notes = []
+    if bets[0].edge_ci:
+        columns["95% interval,\nfor all bets at once"] = [
+            span(each.edge_ci, percent) for each in bets
+        ]
+        columns["Player's\nedge"] = [
+            "real" if each.favours_player else "may be luck" * (each.edge < 0) for each in bets
+        ]
+        real = sum(each.favours_player for each in bets)
+        notes = [
+            "",
+            f"Luck gives some bets an edge in any log. Edges beyond luck: {real or 'none'}.",
+        ]
+    else:
+        if any(each.come_out_edge is not None for each in bets):
+            early = (each.come_out_edge for each in bets)
+            columns["On the\ncome-out"] = ["-" if e is None else percent(e, 3) for e in early]
+            notes = ["", "A bet with two edges has the first while a point is on."]
+        columns["Exactly"] = [*map(exactly, bets)]
+        columns["Edge\nper roll"] = [percent(each.edge_per_roll, 3) for each in bets]
+        columns["Standard\ndeviation"] = [f"{each.sd:.3f}" for each in bets]
+    yield f"Rules: {result.rules_in_force}"
+    if result.dice:
+        yield from (f"Dice:  {result.dice}", "An edge below zero is the player's.")
+    rows = zip((each.bet for each in bets), *columns.values(), strict=True)
+    yield from ("", *text.table([("Bet", *columns), *rows]), *notes)
 
 
 def strategies_lines(strategies: Sequence[Strategy]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from craps_sql.models import Simulation
 from craps_sql.present import json_text, text
 from craps_sql.present.text import dollars
 from craps_sql.store.values.stored_rules import layout_of
+from craps_sql.store.values.stored_weights import model_of
 
 _SENTENCES = {
     "bet": "{player} bets {amount} on {bet}",
@@ -27,6 +28,8 @@ _SENTENCES = {
 def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) -> Iterator[str]:
     yield f"Simulation {simulation.simulation_id}"
     yield from text.origin(layout_of(simulation).rules.describe(), simulation.rng, simulation.seed)
+    if dice := model_of(simulation).description:
+        yield f"Dice:  {dice}"
     for story in stories:
         yield from ("", f"Round {story.round_no}")
         for event in story.events:
@@ -76,6 +79,7 @@ def as_json(simulation: Simulation, stories: Iterable[RoundStory]) -> Iterator[s
 
 def verification_line(result: Verification) -> str:
     dice = "supplied dice" if result.seed is None else f"seed {result.seed}"
+    dice += f", {result.dice}" if result.dice else ""
     which = f"Simulation {result.simulation_id} ({result.rules} rules, {dice})"
     if not result.ok:
         return f"{which} differs at {result.problem}"

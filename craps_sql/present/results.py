@@ -33,7 +33,7 @@ def lines_of(result: Result, with_command: bool = False) -> list[str]:
         case BestPlay():
             lines = [*best_play_lines(result)]
         case Edges():
-            lines = edges_lines(result)
+            lines = [*edges_lines(result)]
         case _:
             raise InvalidInput(f"there is no page for a {type(result).__name__}")
     if with_command and (command := getattr(result, "command", None)):

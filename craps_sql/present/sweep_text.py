@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from craps_sql.analysis.cells import RANKS, Cell, SweepResult
+from craps_sql.analysis.cells import RANKS, BreakEven, Cell, SweepResult
 from craps_sql.errors import plural
 from craps_sql.jobs.sweeps import LEADERS
 from craps_sql.present import text
@@ -48,7 +48,7 @@ def label(value: object) -> str:
     return "none" if value is None else str(value).replace(", ", ",")
 
 
-def _described(cell: Cell) -> str:
+def _described(cell: Cell | BreakEven) -> str:
     settings = ", ".join(f"{name}={label(value)}" for name, value in cell.settings.items())
     return cell.title + f" with {settings}" * bool(settings)
 
@@ -66,6 +66,8 @@ def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
         f"Terms: {best.terms}",
         f"Rules: {best.rules_in_force}",
     )
+    if dice := best.figures.get("dice"):
+        yield f"Dice:  {dice}"
     if best.fresh:
         value, ci = show(best.fresh.value), span(best.fresh.ci, show)
         yield f"On fresh dice its {figure} is {value} (95% interval: {ci})."
@@ -101,6 +103,8 @@ def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
 
 
 def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
+    for each in sorted(result.break_evens, key=lambda each: each.srr)[:LEADERS]:
+        yield f"{_described(each)} breaks even at about one 7 in {each.srr:.2f} rolls."
     if tied := sum(bool(cell.tied) for cell in ranked[1:]):
         yield f"= marks a cell that cannot be told from the leader: {tied:,} in all."
     if len(ranked) > LEADERS:

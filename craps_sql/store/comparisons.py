@@ -24,6 +24,7 @@ from craps_sql.store.values import documents, encoding
 from craps_sql.store.values.damage import DamagedRow, damaged, literal, sound
 from craps_sql.store.values.documents import StopRules, StoredNotes
 from craps_sql.store.values.stored_rules import layout_of
+from craps_sql.store.values.stored_weights import dump_model, model_of
 
 
 def new_comparison(
@@ -34,6 +35,7 @@ def new_comparison(
         comparison_id=comparison_id,
         rules_name=question.rules.name,
         rules=question.rules.to_json(),
+        dice_weights=dump_model(question.dice),
         seed=seed,
         bankroll_cents=question.bankroll,
         unit_cents=question.unit,
@@ -75,6 +77,7 @@ def stored_question(
         None if stored.open_ended else stops.limit,
         stored.rolls_per_hour,
         stored.in_hours,
+        model_of(comparison),
     )
 
 

@@ -1,4 +1,4 @@
-"""Parameters, the rule behind a bet, sweeps, what reopens a comparison, and ids used only once."""
+"""Parameters, the rule behind a bet, sweeps, weighted dice, and ids that are used only once."""
 
 from typing import Any
 
@@ -27,6 +27,8 @@ COLUMNS: list[tuple[str, str, sa.types.TypeEngine[Any]]] = [
     ("bets", "rule_no", sa.SmallInteger()),
     ("comparisons", "name", sa.Text()),
     ("comparisons", "notes", sa.Text()),
+    ("simulations", "dice_weights", sa.Text()),
+    ("comparisons", "dice_weights", sa.Text()),
     ("trials", "exposure_cents", INT),
 ]
 FIGURES = "mean_net p_ahead p_last p_goal p_ruin cost_per_hour average_bet bankroll_needed_95"

@@ -18,15 +18,15 @@ def absorb(
     """The chance of ending in each state that is not one of `sources`, and the mean visits to each
     that is. None if the chain is too wide to factor, or may never end.
 
-    From each source, `ways` of the 36 rolls lead to each state in its row of `targets`. Whole ways
-    keep the matrix exact, where 36ths would leak a little chance at every step.
+    From each source, so many `ways` to roll lead to each state in its row of `targets`. Whole ways
+    keep the matrix exact, where chances would leak a little chance at every step.
     """
     size, count = len(start), len(sources)
     columns = np.arange(count, dtype=np.int32).repeat(len(ways))
     leads = sparse.csr_array(
         (np.tile(ways, count), (targets.ravel(), columns)), shape=(size, count)
     )
-    system = 36 * sparse.eye_array(count, format="csr") - leads[sources]
+    system = ways.sum() * sparse.eye_array(count, format="csr") - leads[sources]
     order = csgraph.reverse_cuthill_mckee(system) if count else sources
     banded = system[order][:, order].tocoo()
     if int(np.abs(banded.row - banded.col).max(initial=0)) * count > MOST_FILL:
@@ -36,6 +36,6 @@ def absorb(
         with warnings.catch_warnings(action="ignore"):  # play that never ends shows in the sum
             visits = linalg.spsolve(banded.tocsc(), start[sources[order]], permc_spec="NATURAL")
         ends += leads[:, order] @ visits
-        visited[order] = 36 * visits
+        visited[order] = ways.sum() * visits
     ends[sources] = 0
     return (ends.clip(min=0), visited) if abs(ends.sum() - 1) < ACCURACY else None

@@ -29,6 +29,7 @@ class ExactResult:
     rules: str
     rules_in_force: str
     caveat: str | None
+    dice: str | None  # if they are weighted
     terms: str
     win_goal: float | None
     strategies: list[ExactSummary]
@@ -42,16 +43,16 @@ def solve_exactly(question: Question) -> ExactResult:
     rules, terms = question.rules, question.describe(capped=False)
     goal = question.win_goal and question.win_goal / 100
     summaries = [_solve(question, number) for number in range(len(question.strategies))]
-    return ExactResult(rules.name, rules.describe(), rules.caveat, terms, goal, summaries)
+    about = rules.name, rules.describe(), question.caveat, question.dice.description
+    return ExactResult(*about, terms, goal, summaries)
 
 
 def _solve(question: Question, number: int) -> ExactSummary:
     entrant = question.entrants[number]
 
     def new_chain(room: int = limits.EXACT_STATES) -> Chain:
-        return Chain(
-            LoneTable(question.rules, entrant, work, limits.EXACT_POSITIONS, tables=2), room
-        )
+        table = question.rules, question.dice, entrant
+        return Chain(LoneTable(*table, work, limits.EXACT_POSITIONS, tables=2), room)
 
     if question.limit is None:
         endings = (solved := new_chain(MOST_STATES_TO_SOLVE)).absorb()

@@ -12,12 +12,14 @@ from craps_sql import cancelling, limits
 from craps_sql.analysis.distribution import Array
 from craps_sql.errors import InvalidInput, TooLarge
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
-from craps_sql.game.dice.codes import WITH_FACES
+from craps_sql.files.weights_file import WeightsLike, choose_model
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.house.book import COLUMNS, NO_SLOT, Effect, Result
 from craps_sql.game.house.layout import Layout, layout_for
 from craps_sql.game.house.money import Amount, show, to_cents
 from craps_sql.game.jit.binding import bind
+from craps_sql.game.play.setup import caveat_for
 from craps_sql.game.trials.best_round import BRANCH, SIDE, improve
 
 LINE_BETS = "pass line", "don't pass line"
@@ -49,6 +51,7 @@ class BestPlay:
     rules: str
     rules_in_force: str
     caveat: str | None
+    dice: str | None  # if they are weighted
     searched: str
     mean_rounds: float
     plays: list[Play]  # for each bankroll that can make a bet
@@ -63,12 +66,15 @@ def solve(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
 ) -> BestPlay:
     """The best chance of turning `bankroll` into `bankroll` plus `win_goal`, and how."""
     house, size = at_table(rules, table_min, table_max, odds), to_cents(chip, "the chip")
     cents, goal = to_cents(bankroll, "the bankroll"), to_cents(win_goal, "the win goal")
     start, target = cents // size, _target(cents, goal, size)
-    names, sides, branches, points = _line_bets(layout_for(house), size)
+    model = choose_model(srr, weights)
+    names, sides, branches, points = _line_bets(layout_for(house), model, size)
     if not any(side["least"] <= min(start, side["most"]) for side in sides):
         raise InvalidInput(
             f"{show(cents)} in {show(size)} chips cannot make a bet"
@@ -99,10 +105,14 @@ def solve(
         )
     line = " or ".join(name.removesuffix(" line") for name in names)
     money = cents / 100, goal / 100, size / 100
-    about = house.name, house.describe(), house.caveat
     chance, rounds = float(values[start]), float(visits.sum())
     return BestPlay(
-        chance, *money, *about, searched=SEARCHED.format(line), mean_rounds=rounds, plays=found
+        *(chance, *money, house.name, house.describe()),
+        caveat=caveat_for(house, model),
+        dice=model.description,
+        searched=SEARCHED.format(line),
+        mean_rounds=rounds,
+        plays=found,
     )
 
 
@@ -120,7 +130,9 @@ def _target(bankroll: int, goal: int, chip: int) -> int:
     return chips(chip)
 
 
-def _line_bets(layout: Layout, chip: int) -> tuple[list[str], Records, Records, list[list[int]]]:
+def _line_bets(
+    layout: Layout, model: DiceModel, chip: int
+) -> tuple[list[str], Records, Records, list[list[int]]]:
     """The line bets on offer, their limits and branches, and the points behind each branch."""
     book, names = layout.book, [name for name in LINE_BETS if name in layout.rules.pays]
     unit = math.lcm(chip, book.chip) // chip  # in chips, the least that is paid with no rounding
@@ -131,15 +143,15 @@ def _line_bets(layout: Layout, chip: int) -> tuple[list[str], Records, Records, 
     )
     for side, name in enumerate(names):
         spot, step = book.spots[layout.slot(name, 0)], 1
-        come_out = _effects(layout, spot.state, 0)
+        come_out = _effects(layout, model, spot.state, 0)
         for (effect, point), ways in come_out.items():
             won, wins, odds = book.effects[effect], 1.0, (1, 1, 0, 1)
             if point:
                 behind = book.spots[won.slot].odds
-                won, wins = _decided(layout, won.state, point)
+                won, wins = _decided(layout, model, won.state, point)
                 if behind != NO_SLOT:
                     its = book.spots[behind]
-                    price = _decided(layout, its.state, point)[0]
+                    price = _decided(layout, model, its.state, point)[0]
                     stake = (Fraction(price.over, price.under) / unit).denominator
                     odds = stake, stake * price.over // price.under, its.limit_over, its.limit_under
             step = math.lcm(step, (Fraction(won.over, won.under) / unit).denominator)
@@ -152,20 +164,20 @@ def _line_bets(layout: Layout, chip: int) -> tuple[list[str], Records, Records, 
     return names, np.array(sides, SIDE), np.array(branches, BRANCH), [*points.values()]
 
 
-def _effects(layout: Layout, state: int, point: int) -> Counter[tuple[int, int]]:
+def _effects(layout: Layout, model: DiceModel, state: int, point: int) -> Counter[tuple[int, int]]:
     """The ways to roll each effect on a bet, with the point that it leaves. A push is left out."""
     ways = Counter[tuple[int, int]]()
-    for roll in range(WITH_FACES):
+    for roll, weight in enumerate(model.weights(point)):
         throw = layout.throw(point, roll)
         effect = layout.book.fates[state * COLUMNS + throw.column]
         if effect and layout.book.effects[effect].result != Result.PUSH:
-            ways[effect, throw.next_point] += 1
+            ways[effect, throw.next_point] += weight
     return ways
 
 
-def _decided(layout: Layout, state: int, point: int) -> tuple[Effect, float]:
+def _decided(layout: Layout, model: DiceModel, state: int, point: int) -> tuple[Effect, float]:
     """What winning does to a bet on the point, and the chance of that."""
-    ways, effects = _effects(layout, state, point), layout.book.effects
+    ways, effects = _effects(layout, model, state, point), layout.book.effects
     (won,) = (key for key in ways if effects[key[0]].wins)
     return effects[won[0]], ways[won] / ways.total()
 

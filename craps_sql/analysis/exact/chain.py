@@ -45,7 +45,7 @@ class Chain:
 
     def __init__(self, lone: LoneTable, room: int, position: int = NOWHERE, worth: int = 0) -> None:
         self.lone, self.clock = lone, Clock(lone.entrant.stops.clock)
-        self.space = state_space.new_space(lone.chart, room)
+        self.space = state_space.new_space(lone.chart, lone.model, room)
         self.now, self.later = np.zeros(room + 1), np.zeros(room + 1)
         self.log, self.moves = self.space.log[0], 0
         self.stopped_so_far: list[float] = []  # a stop is noticed by the tick after it comes
@@ -124,7 +124,7 @@ class Chain:
             return None
         sources = np.flatnonzero(self.space.statuses[: self.size] == Status.EXPLORED)
         targets = (self.space.ways[sources] - TICK).astype(np.int32)
-        ways = np.rint(self.space.chances * 36)
+        ways = state_space.ways_of(self.lone.chart, self.lone.model)
         if (solved := absorb(sources, targets, ways, self.now[: self.size])) is None:
             return None
         settled, visits = solved

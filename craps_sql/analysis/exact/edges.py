@@ -1,26 +1,33 @@
-"""Each bet's exact chances, solved with fractions from the tables that the engine plays."""
+"""Each bet's exact chances and house edge."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from statistics import NormalDist
+from typing import Any
 
+import numpy as np
+
+from craps_sql.analysis.exact.outcomes import Chances, is_long, outcomes
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table
+from craps_sql.files.weights_file import WeightsLike, choose_model
 from craps_sql.game.dice.codes import WITH_FACES
+from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.house.bet_types import spell
-from craps_sql.game.house.book import COLUMNS, Effect, Made, Result
+from craps_sql.game.house.book import Made, Result
 from craps_sql.game.house.layout import Layout, layout_for
 from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rules import Rules
 
-_START, _ROLLS = "start", "rolls"
-
 
 @dataclass(frozen=True)
 class Edge:
-    """For each unit risked, up-front vig included, on a bet that always works. Before rounding."""
+    """For each unit risked, up-front vig included, on a bet that always works. Before rounding.
+
+    For a bet that can come down at any time, `edge` is for the dice with a point on.
+    """
 
     bet: str
     p_win: Fraction
@@ -29,12 +36,17 @@ class Edge:
     edge_per_roll: Fraction
     mean_rolls: Fraction
     sd: float
+    rounded: bool = False  # the true fractions would be too long to work out
+    come_out_edge: Fraction | None = None  # if that is different
+    edge_ci: tuple[float, float] | None = None  # for a log's weights; 95% for all the bets at once
+    favours_player: bool = False  # for a log's weights, by more than luck explains
 
 
 @dataclass(frozen=True)
 class Edges:
     rules: str
     rules_in_force: str
+    dice: str | None  # if they are weighted
     bets: list[Edge]
 
 
@@ -44,86 +56,86 @@ def edges(
     table_min: Amount | None = None,
     table_max: Amount | None = None,
     odds: OddsLike | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
 ) -> Edges:
     layout = layout_for(at_table(rules, table_min, table_max, odds))
-    slots = [slot for slot in layout.bets if layout.book.spots[slot].made != Made.BY_TRAVEL]
-    return Edges(
-        layout.rules.name, layout.rules.describe(), [edge_of(layout, slot) for slot in slots]
+    model, slots = choose_model(srr, weights), _offered(layout)
+    bets = [edge_of(layout, model, slot) for slot in slots]
+    if model.throws:
+        reach = NormalDist().inv_cdf(1 - 0.025 / len(slots))
+        bets = [
+            _with_interval(layout, model, slot, bet, reach)
+            for slot, bet in zip(slots, bets, strict=True)
+        ]
+    return Edges(layout.rules.name, layout.rules.describe(), model.description, bets)
+
+
+def _offered(layout: Layout) -> list[int]:
+    return [slot for slot in layout.bets if layout.book.spots[slot].made != Made.BY_TRAVEL]
+
+
+def edge_of(layout: Layout, model: DiceModel, slot: int) -> Edge:
+    bet, made = layout.bets[slot], layout.book.spots[slot].made
+    rounded = not model.is_fair and is_long(layout, slot)
+    come_out, point_on = (
+        [w / sum(weights) if rounded else Fraction(w, sum(weights)) for w in weights]
+        for weights in (model.come_out, model.point_on)
+    )
+    first = point_on if made == Made.ANY_TIME else come_out
+    by_result, mean, square, rolls = _moments(layout, slot, first, point_on)
+    early = mean
+    if made == Made.ANY_TIME and come_out != point_on and not bet.kind.on_the_point:
+        early = _moments(layout, slot, come_out, come_out)[1]
+    figures = by_result[Result.WIN], by_result[Result.PUSH], -mean, -mean / rolls, rolls
+    win, push, edge, per_roll, rolls = (
+        Fraction(f"{each:.12g}" if rounded else each) for each in figures
+    )
+    return Edge(
+        *(spell(bet.kind.name, bet.number), win, push, edge, per_roll, rolls),
+        sd=math.sqrt(max(square - mean**2, 0)),
+        rounded=rounded,
+        come_out_edge=None if early == mean else Fraction(-early),
+        favours_player=max(mean, early) > 0,
     )
 
 
-def edge_of(layout: Layout, slot: int) -> Edge:
-    spot, bet = layout.book.spots[slot], layout.bets[slot]
+def _moments(
+    layout: Layout, slot: int, come_out: Chances, point_on: Chances
+) -> tuple[dict[int, Any], Any, Any, Any]:
+    """The chance of each result, the mean net and its square, and the mean number of rolls."""
+    spot = layout.book.spots[slot]
     vig = Fraction(spot.vig_over, spot.vig_under)
     up_front = vig if layout.book.vig_up_front else 0
-    chances, rolls = _solve(layout, spot.state)
-    mean = square = Fraction(0)
-    by_result: dict[int, Fraction] = defaultdict(Fraction)
+    chances, rolls = outcomes(layout, slot, come_out, point_on)
+    mean = square = 0
+    by_result: dict[int, Any] = defaultdict(int)
     for effect, chance in chances:
-        net = Fraction(effect.over, effect.under) - effect.loses
-        net = (net - (vig if effect.wins else up_front)) / (1 + up_front)
+        exact = Fraction(effect.over, effect.under) - effect.loses
+        exact = (exact - (vig if effect.wins else up_front)) / (1 + up_front)
+        net: Any = float(exact) if isinstance(chance, np.ndarray) else exact
         mean, square = mean + chance * net, square + chance * net**2
         by_result[effect.result] += chance
-    return Edge(
-        spell(bet.kind.name, bet.number),
-        by_result[Result.WIN],
-        by_result[Result.PUSH],
-        -mean,
-        -mean / rolls,
-        rolls,
-        math.sqrt(square - mean**2),
-    )
+    return by_result, mean, square, rolls
 
 
-def _solve(layout: Layout, first: int) -> tuple[list[tuple[Effect, Fraction]], Fraction]:
-    """The chance of each way that a bet can be settled, and the mean number of rolls that takes.
+def _with_interval(layout: Layout, model: DiceModel, slot: int, bet: Edge, reach: float) -> Edge:
+    """By the delta method, on the logarithm of what the bet gives back.
 
-    Each (state, point) is a node of a Markov chain. Taking the nodes out one by one, and passing on
-    what flowed through each, leaves the start leading straight to the effects.
+    One more of each roll is counted, so that a roll that was never logged is still possible.
     """
-    rows = _chain(layout, first)
-    sources: dict[Hashable, set[Hashable]] = defaultdict(set)
-    for node, row in rows.items():
-        for target in row:
-            sources[target].add(node)
-    nodes = [node for node in rows if isinstance(node, tuple)]
-    for node in sorted(nodes, key=lambda node: node[1] == 0):  # points first keeps fractions small
-        row = rows.pop(node)
-        leaves = 1 - row.pop(node, Fraction(0))
-        for source in [each for each in sources[node] if each in rows]:
-            flow = rows[source].pop(node) / leaves
-            for target, weight in row.items():
-                rows[source][target] = rows[source].get(target, 0) + flow * weight
-                sources[target].add(source)
-    ends = rows[_START]
-    rolls = ends.pop(_ROLLS)
-    return [(layout.book.effects[end], p) for end, p in ends.items() if isinstance(end, int)], rolls
+    counts = np.array([w * model.throws / sum(model.point_on) + 1 for w in model.point_on])
+    nudge = 1e-6
+    nudged = counts[:, None] * (1 + nudge * np.eye(WITH_FACES, WITH_FACES + 1))  # but the last
+    chances = [*(nudged / nudged.sum(axis=0))]
+    *moved, back = np.log1p(_moments(layout, slot, chances, chances)[1])
+    error = math.sqrt((((moved - back) / nudge) ** 2 / counts).sum())
+    ends = -math.expm1(back + reach * error), -math.expm1(back - reach * error), float(bet.edge)
+    return replace(bet, edge_ci=(min(ends), max(ends)), favours_player=max(ends) < 0)
 
 
-def _chain(layout: Layout, first: int) -> dict[Hashable, dict[Hashable, Fraction]]:
-    """For each node, where its 36 rolls lead: to another node or to the number of an effect."""
-    book, half = layout.book, COLUMNS // 2
-    kind = layout.states[first].kind
-    starts = (state * COLUMNS for state, bet in enumerate(layout.states) if bet.kind is kind)
-    fates = (book.fates[start : start + COLUMNS] for start in starts)
-    watches_puck = any(each[:half] != each[half:] for each in fates)
-    rows: dict[Hashable, dict[Hashable, Fraction]] = {_START: {(first, 0): Fraction(1)}}
-    nodes = [(first, 0)]
-    for state, point in nodes:
-        if (state, point) in rows:
-            continue
-        ways: Counter[Hashable] = Counter()
-        for roll in range(WITH_FACES):
-            throw = layout.throw(point, roll)
-            fate = book.fates[state * COLUMNS + throw.column]
-            going_on = book.effects[fate].state if fate else state, throw.next_point * watches_puck
-            ways[going_on if book.effects[fate].result == Result.OPEN else fate] += 1
-        nodes += [target for target in ways if isinstance(target, tuple)]
-        rows[state, point] = {target: Fraction(count, 36) for target, count in ways.items()}
-        rows[state, point][_ROLLS] = Fraction(1)
-    return rows
-
-
-@lru_cache(maxsize=16)
-def favours_the_player(rules: Rules) -> bool:
-    return any(bet.edge < 0 for bet in edges(rules).bets)
+@lru_cache(maxsize=256)
+def favours_the_player(rules: Rules, model: DiceModel = FAIR) -> bool:
+    """Whether any bet does, on the come-out or off it, if the dice are as the model says."""
+    layout = layout_for(rules)
+    return any(edge_of(layout, model, slot).favours_player for slot in _offered(layout))

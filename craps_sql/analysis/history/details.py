@@ -10,19 +10,21 @@ from sqlalchemy.orm import Session
 
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import edge_of
-from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, judge_dice
+from craps_sql.analysis.fairness import Fairness, count_totals, judge_dice
 from craps_sql.analysis.history.report import exact_chances, game_counts
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
 from craps_sql.analysis.intervals import Interval, interval, share_interval
-from craps_sql.game.dice.codes import WITH_FACES
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.house.money import to_dollars
+from craps_sql.game.play.setup import caveat_for
 from craps_sql.models import DiceRoll, Player
 from craps_sql.store import catalog
 from craps_sql.store.simulations.decisions import scan
 from craps_sql.store.simulations.history import History
+from craps_sql.store.values.stored_weights import model_of
 
 
 @dataclass(frozen=True)
@@ -131,17 +133,18 @@ def report_details(
 def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -> Details:
     layout, games, totals = history.layout, rolls.games, count_totals(rolls.by_roll())
     counts = rolls.count(Event.NATURAL), rolls.count(Event.CRAPS), rolls.wins, games - rolls.wins
-    chances = exact_chances(layout)
+    model, come_outs = model_of(history.simulation), games + (rolls.rounds.current.length > 0)
+    chances, others = exact_chances(layout, model), int(totals.sum()) - come_outs
     win_first, lose_first, win, lose = (
         _share(count, games, chance) for count, chance in zip(counts, chances, strict=True)
     )
-    round_rolls = edge_of(layout, layout.slots["pass line", 0]).mean_rolls
+    round_rolls = edge_of(layout, model, layout.slots["pass line", 0]).mean_rolls
     seven_out = chances[3] - chances[1]  # the only other way to lose is on the first roll
     return Details(
         simulation_id=history.simulation.simulation_id,
         seed=history.simulation.seed,
         rules=layout.rules.name,
-        caveat=layout.rules.caveat,
+        caveat=caveat_for(layout.rules, model),
         games=games,
         rolls=int(totals.sum()),
         round_open=rolls.rounds.current.length > 0,
@@ -149,15 +152,19 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
         lose_first_roll=lose_first,
         total_win=win,
         total_lose=lose,
-        points=[_point(layout, rolls, point) for point in layout.rules.points],
+        points=[_point(layout, model, rolls, point) for point in layout.rules.points],
         rolls_per_round=_mean(rolls.rounds.finished, round_rolls),
         rolls_per_shooter=_mean(rolls.hands.finished, round_rolls / seven_out),
         longest_hand=_longest_hand(history, rolls),
         longest_win_streak=_streak(rolls.streaks[True]),
         longest_lose_streak=_streak(rolls.streaks[False]),
         totals=[
-            TotalCount(total, int(count), float(totals.sum() * ways / 36))
-            for total, (count, ways) in enumerate(zip(totals, WAYS, strict=True), 2)
+            TotalCount(
+                total,
+                int(count),
+                float(come_outs * model.chance([total], 0) + others * model.chance([total], 4)),
+            )
+            for total, count in enumerate(totals, 2)
         ],
         dice=judge_dice(rolls.by_roll()),
         players=players,
@@ -171,11 +178,11 @@ def _share(count: int, out_of: int, exact: Fraction) -> Share:
     return Share(count, out_of, float(exact), count / out_of, share_interval(count, out_of))
 
 
-def _point(layout: Layout, rolls: RollTally, point: int) -> PointResult:
-    ways_to_make = len(layout.rolls_that(Event.POINT_MADE, point))
-    ways_to_miss = len(layout.rolls_that(Event.SEVEN_OUT, point))
+def _point(layout: Layout, model: DiceModel, rolls: RollTally, point: int) -> PointResult:
+    makes = model.chance(layout.rolls_that(Event.POINT_MADE, point), point)
+    misses = model.chance(layout.rolls_that(Event.SEVEN_OUT, point), point)
     made, missed = rolls.count(Event.POINT_MADE, point), rolls.count(Event.SEVEN_OUT, point)
-    exact = Fraction(ways_to_make, ways_to_make + ways_to_miss)
+    exact = makes / (makes + misses)
     return PointResult(point, _share(made, made + missed, exact))
 
 
@@ -194,18 +201,20 @@ def _longest_hand(history: History, rolls: RollTally) -> Hand | None:
     if shooter_id not in history.player_ids:
         raise history.stranger("dice_rolls", hand.first_roll_id, "shooter_id", shooter_id)
     shooter = catalog.find(history.db, Player, shooter_id).player_name
-    chance = chance_of_hand(history.layout, hand.length)
+    chance = chance_of_hand(history.layout, model_of(history.simulation), hand.length)
     return Hand(hand.length, shooter, hand.first_round, hand != rolls.hands.current, chance)
 
 
-def chance_of_hand(layout: Layout, rolls: int) -> float:
+def chance_of_hand(layout: Layout, model: DiceModel, rolls: int) -> float:
     """That a hand lasts at least this many rolls: no seven-out comes before the last of them."""
     moves = np.zeros((13, 13))  # of the puck, from one position to another
     for point in 0, *layout.rules.points:
-        for roll in range(WITH_FACES):
+        for roll, weight in enumerate(weights := model.weights(point)):
             throw = layout.throw(point, roll)
-            moves[point, throw.next_point] += throw.event != Event.SEVEN_OUT
-    return float(np.linalg.matrix_power(moves / 36, rolls - 1)[0].sum())
+            moves[point, throw.next_point] += (
+                (throw.event != Event.SEVEN_OUT) * weight / sum(weights)
+            )
+    return float(np.linalg.matrix_power(moves, rolls - 1)[0].sum())
 
 
 def _streak(span: RollSpan) -> Streak | None:

@@ -10,12 +10,15 @@ from sqlalchemy.orm import Session
 from craps_sql import checks, limits
 from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.errors import InvalidInput
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.house.rules import BOX_NUMBERS
+from craps_sql.game.play.setup import caveat_for
 from craps_sql.models import Simulation
 from craps_sql.store import catalog
 from craps_sql.store.values import stored_rules
+from craps_sql.store.values.stored_weights import model_of
 
 # A common class handout's figures, which are not the true ones.
 HANDOUT = tuple(Fraction(thousandths, 1000) for thousandths in (223, 112, 497, 503))
@@ -59,6 +62,7 @@ class ProbabilityReport:
     rules: str
     rules_in_force: str
     caveat: str | None
+    dice: str | None  # if they are weighted
     reports: list[GamesReport]
 
 
@@ -71,7 +75,8 @@ def probability_report(
     """A report on all the finished games, or one on the first N for each N in `games`."""
     with catalog.reading(db, simulation_id) as simulation:
         layout, stored = stored_rules.layout_of(simulation), simulation.rounds_played
-        chances = _actual(layout, actual)
+        model = model_of(simulation)
+        chances = _actual(layout, model, actual)
         sizes = game_counts(simulation, games)
         terms = {
             "simulation_id": simulation.simulation_id,
@@ -90,7 +95,8 @@ def probability_report(
             simulation.rng,
             rules.name,
             rules.describe(),
-            rules.caveat,
+            caveat_for(rules, model),
+            model.description,
             [reports[size] for size in sizes or [stored]],
         )
 
@@ -108,20 +114,22 @@ def game_counts(simulation: Simulation, games: Iterable[int] | int | None) -> li
     return sizes
 
 
-def exact_chances(layout: Layout) -> tuple[Fraction, ...]:
+def exact_chances(layout: Layout, model: DiceModel) -> tuple[Fraction, ...]:
     """Of winning and of losing on the first roll, then of winning and of losing at all."""
     naturals, craps = (
-        Fraction(len(layout.rolls_that(each, 0)), 36) for each in (Event.NATURAL, Event.CRAPS)
+        model.chance(layout.rolls_that(each, 0), 0) for each in (Event.NATURAL, Event.CRAPS)
     )
-    wins = edge_of(layout, layout.slots["pass line", 0]).p_win
+    wins = edge_of(layout, model, layout.slots["pass line", 0]).p_win
     return naturals, craps, wins, 1 - wins
 
 
-def _actual(layout: Layout, actual: str) -> tuple[Fraction, ...]:
+def _actual(layout: Layout, model: DiceModel, actual: str) -> tuple[Fraction, ...]:
     if checks.choice(actual, "actual", ("exact", "handout")) == "exact":
-        return exact_chances(layout)
+        return exact_chances(layout, model)
     if layout.rules.points != BOX_NUMBERS:
         raise InvalidInput("the handout's figures are not for crapless craps")
+    if not model.is_fair:
+        raise InvalidInput("the handout's figures are not for weighted dice")
     return HANDOUT
 
 

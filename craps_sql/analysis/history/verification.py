@@ -23,6 +23,7 @@ from craps_sql.store.simulations import supplied_dice
 from craps_sql.store.simulations.history import History, Stretch
 from craps_sql.store.values import encoding
 from craps_sql.store.values.damage import DamagedRow, damaged
+from craps_sql.store.values.stored_weights import model_of
 
 WORTH_COMPILING = 20_000  # rows: about what plain Python checks while Numba loads
 _SETTLEMENT = ("slot", "state", "result", "net", "settled_round", "settled_roll")
@@ -41,6 +42,7 @@ class Verification:
     simulation_id: int
     seed: int | None
     rules: str
+    dice: str | None  # if they are weighted
     ok: bool
     problem: str | None
     rounds: int
@@ -64,7 +66,7 @@ def verify(
             problem = str(error)
         counts = int(audit.table.rounds), int(audit.table.rolls), audit.bets_checked
         identity = simulation.simulation_id, simulation.seed, simulation.rules_name
-        return Verification(*identity, problem is None, problem, *counts)
+        return Verification(*identity, audit.model.description, problem is None, problem, *counts)
 
 
 class _Audit:
@@ -72,7 +74,7 @@ class _Audit:
         self.simulation, self.dice = simulation, supplied_dice.dice_of(db, simulation)
         self.players = catalog.players_of(db, simulation.simulation_id)
         self.history = History(db, simulation, [player.player_id for player in self.players])
-        self.layout = self.history.layout
+        self.layout, self.model = self.history.layout, model_of(simulation)
         self.book, self.table = self.layout.book, Table()
         self.seats: Sequence[Seat] = [
             new_seat(number, player.starting_bankroll_cents)
@@ -124,6 +126,7 @@ class _Audit:
 
     def _check_dice(self, stretch: Stretch, dealt: Rolls) -> None:
         stored = stretch.rolls["dice"]
+        dealt = self.model.rolls[np.minimum(stretch.rolls["roll"][: len(dealt)] - 1, 1), dealt]
         source = "supplied dice give" if self.simulation.seed is None else "seed gives"
         if (at := _first(stored[: len(dealt)] != dealt)) is not None:
             said = f"it is {_roll_text(stored[at])}, but the {source} {_roll_text(dealt[at])}"

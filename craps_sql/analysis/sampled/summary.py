@@ -64,6 +64,7 @@ class ComparisonResult:
     rules: str
     rules_in_force: str
     caveat: str | None
+    dice: str | None  # if they are weighted
     terms: str
     command: str | None  # that repeats it; there is none for a Python function
     trials: int
@@ -196,7 +197,7 @@ class Summariser:
             for number, totals in enumerate(self._totals)
         ]
         luck = any(each.mean_net > 0 for each in summaries)
-        luck = luck and not favours_the_player(rules)
+        luck = luck and not favours_the_player(rules, question.dice)
         return list(map(_without_an_edge, summaries)) if luck else summaries, luck
 
     def result(
@@ -210,7 +211,8 @@ class Summariser:
         ]
         options = options_of(question) | {"trials": planned, "seed": self.seed}
         return ComparisonResult(
-            *(comparison_id, name, self.seed, rules.name, rules.describe(), rules.caveat),
+            *(comparison_id, name, self.seed, rules.name, rules.describe(), question.caveat),
+            dice=question.dice.description,
             terms=question.describe(),
             command=command_line("compare", question.strategies, options),
             trials=count,

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from craps_sql import checks
 from craps_sql.errors import InvalidInput, quoted, suggestion
 from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.dice.model import FAIR, DiceModel
 
 
 class Dice(Protocol):
     def rolls(self, start: int, count: int) -> Rolls:
-        """Up to `count` rolls from position `start`; fewer only when the dice run out."""
+        """Up to `count` draws (see `DiceModel`) from position `start`; fewer if they run out."""
 
 
 class Pcg64:
@@ -29,10 +30,10 @@ class Pcg64:
     _STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835  # stretches start where PCG64.jumped() would
     _BUCKET = 2**32 // 36
 
-    def __init__(self, seed: int, trial: int = 0) -> None:
+    def __init__(self, seed: int, trial: int = 0, model: DiceModel = FAIR) -> None:
         self._generator = np.random.PCG64(seed)
         self._position = 0
-        self.trial = trial
+        self.trial, self.model = trial, model
 
     def rolls(self, start: int, count: int) -> Rolls:
         parts, end = [], start + count
@@ -45,22 +46,32 @@ class Pcg64:
         parts.append(self._deal(self.SHARED_PAGES + self.trial, start - shared, rest))
         return np.concatenate(parts)[:count]
 
-    def openings(self, trials: int, pages: int) -> Rolls:
-        """The first `pages` pages of this trial and the ones after it, a trial to a row."""
-        first, count = self.trial * self.PAGE, trials * self.PAGE
-        return np.hstack(
-            [self._deal(page, first, count).reshape(trials, -1) for page in range(pages)]
-        )
+    def openings(self, trials: int, length: int) -> Rolls:
+        """The first `length` rolls or more of this trial and the next ones, a trial to a row."""
+        first, count, pages = self.trial * self.PAGE, trials * self.PAGE, []
+        for page in range(min(-(-length // self.PAGE), self.SHARED_PAGES)):
+            if self.model.is_fair:
+                pages.append(self._deal(page, first, count).reshape(trials, -1))
+            else:  # these cost more, so no spare ones are dealt
+                bits = self._bits(page, first, count).reshape(trials, -1)
+                pages.append(self.model.draws(bits[:, : length - page * self.PAGE]))
+        return np.hstack(pages)
 
-    def _deal(self, stretch: int, start: int, count: int) -> Rolls:
+    def _bits(self, stretch: int, start: int, count: int) -> NDArray[np.uint32]:
         word, odd = divmod(start, 2)
         words = (odd + count + 1) // 2
         target = stretch * self._STRIDE + word
         self._generator.advance((target - self._position) % 2**128)
         self._position = target + words
-        bits = self._generator.random_raw(words).astype("<u8", copy=False).view("<u4")
+        raw = self._generator.random_raw(words).astype("<u8", copy=False)
+        return raw.view("<u4")[odd : odd + count]
+
+    def _deal(self, stretch: int, start: int, count: int) -> Rolls:
+        bits = self._bits(stretch, start, count)
+        if not self.model.is_fair:
+            return self.model.draws(bits)
         bits //= self._BUCKET
-        rolls = bits[odd : odd + count].astype(np.uint8)
+        rolls = bits.astype(np.uint8)
         # Four of the 2**32 values fall past the last bucket. They are dealt again from far away.
         if count and rolls.max() == 36:
             for index in np.flatnonzero(rolls == 36).tolist():
@@ -112,9 +123,9 @@ def _glibc(seed: int) -> CRand:
 LARGEST_SEED = {"pcg64": 2**63 - 1, "glibc": 2**32 - 1, "msvc": 2**32 - 1}
 
 
-def seeded(rng: str, seed: int, trial: int = 0) -> Dice:
+def seeded(rng: str, seed: int, trial: int = 0, model: DiceModel = FAIR) -> Dice:
     if rng == "pcg64":
-        return Pcg64(seed, trial)
+        return Pcg64(seed, trial, model)
     return _glibc(seed) if rng == "glibc" else _msvc(seed)
 
 

@@ -6,6 +6,7 @@ It knows no bet by name. What a roll does to a bet is looked up in the book.
 from collections.abc import Sequence
 
 from craps_sql import limits
+from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine.ledger import NO_ROW, Ledger, note_bet, note_move, note_result, note_roll
 from craps_sql.game.engine.state import Fault, Refusal, Seat, Table
 from craps_sql.game.house.book import (
@@ -142,6 +143,12 @@ def roll(book: Book, table: Table, seats: Sequence[Seat], dice: int, ledger: Led
     move_puck(table, throw)
     if book.dice_pass and throw.event == Event.SEVEN_OUT:
         table.shooter = (table.shooter + 1) % len(seats)
+
+
+@kernel
+def roll_of(table: Table, rolls: Rolls, draw: int) -> int:
+    """What a draw comes to with the puck where it is, by the `rolls` of a `DiceModel`."""
+    return int(rolls[min(table.point, 1), draw])
 
 
 @kernel

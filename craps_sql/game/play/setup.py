@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, quoted, suggestion
 from craps_sql.game.dice.codes import Recording
+from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.play.players import CheckedEntrant
 
 
 @dataclass(frozen=True)
 class DiceSource:
-    """A generator and its seed, or a recording."""
+    """A generator with its seed and model, or a recording."""
 
     rng: str | None = None
     seed: int | None = None
     trial: int = 0
     recording: Recording | None = None
+    model: DiceModel = FAIR
 
     @property
     def has_faces(self) -> bool:
@@ -55,3 +57,11 @@ def seat_of(name: str, names: Sequence[str]) -> int:
             f"there is no player named {quoted(name)}; {suggestion(str(name), names)}"
         )
     return folded.index(wanted)
+
+
+def caveat_for(rules: Rules, model: DiceModel) -> str | None:
+    """What a reader must know before taking a result to a casino."""
+    dice = model.description and f"The dice are weighted: {model.description}."
+    if model.is_fair:
+        return rules.caveat
+    return f"{dice} A log holds luck too: see `edges --weights`." if model.throws else dice

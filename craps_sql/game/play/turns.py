@@ -55,7 +55,8 @@ def play(
     table: Table,
     seats: Sequence[Seat],
     plans: Sequence[Plan],
-    dice: Rolls,
+    draws: Rolls,
+    rolls: Rolls,
     last_round: int,
     last_row: int,
     ledger: Ledger,
@@ -64,8 +65,10 @@ def play(
 
     A player whose last bet has just been played out does not wait for the next call to finish.
     """
-    for at in range(len(dice) + 1):
-        pausing = at == len(dice) or table.rounds >= last_round or ledger.used[0]["bets"] > last_row
+    for at in range(len(draws) + 1):
+        pausing = (
+            at == len(draws) or table.rounds >= last_round or ledger.used[0]["bets"] > last_row
+        )
         playing = False
         for number in range(len(seats)):
             seat = seats[number]
@@ -78,7 +81,7 @@ def play(
             return playing
         if book.dice_pass and table.rolls == table.hand_start:
             _find_shooter(table, seats, plans)
-        dealer.roll(book, table, seats, int(dice[at]), ledger)
+        dealer.roll(book, table, seats, dealer.roll_of(table, rolls, draws[at]), ledger)
     return True
 
 

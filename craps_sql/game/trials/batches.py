@@ -11,6 +11,7 @@ import numpy as np
 
 from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.dice.generators import Pcg64
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.play.stop_rules import likely_rolls
 from craps_sql.game.strategy.notes import Notes, forget_refusals
@@ -51,14 +52,15 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
         tables = []
         for each in question.entrants:
             positions = CHART_POSITIONS * (sample.compiled and not callable(each.strategy))
-            tables.append(LoneTable(question.rules, each, play_trials, positions))
+            tables.append(LoneTable(question.rules, question.dice, each, play_trials, positions))
     results = np.empty((len(tables), count), TRIAL)
-    pages = min(likely_rolls(question.stops) // Pcg64.PAGE + 1, Pcg64.SHARED_PAGES)
+    length = min(likely_rolls(question.stops), Pcg64.PAGE * Pcg64.SHARED_PAGES)
+    pages = -(-length // Pcg64.PAGE)
     at_once = _PAGES_AT_ONCE * (4 if sample.keeps_dice else 1) // pages
     for at in range(0, count, at_once):
-        dice = Pcg64(sample.seed, first + at)
+        dice = Pcg64(sample.seed, first + at, question.dice)
         deal = _kept_openings if sample.keeps_dice else _openings
-        openings = deal(sample.seed, first + at, min(at_once, count - at), pages)
+        openings = deal(sample.seed, question.dice, first + at, min(at_once, count - at), length)
         for lone, rows in zip(tables, results, strict=True):
             _play(lone, dice, first + at, openings, rows[at:])
     _worker.ready = sample.key, tables
@@ -68,8 +70,8 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
     return Batch(first, results, notes)
 
 
-def _openings(seed: int, first: int, count: int, pages: int) -> Rolls:
-    return Pcg64(seed, first).openings(count, pages)
+def _openings(seed: int, model: DiceModel, first: int, count: int, length: int) -> Rolls:
+    return Pcg64(seed, first, model).openings(count, length)
 
 
 _kept_openings = lru_cache(maxsize=32)(_openings)  # two megabytes each

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from craps_sql.game.dice.codes import FACES
+from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER
 from craps_sql.game.house.layout import Layout
@@ -40,24 +41,27 @@ _COUNT = np.dtype([("reading", "i8"), ("of", "i8"), ("cap", "i8")])
 class Chart(NamedTuple):
     slots: NDArray[np.uint16]  # where the strategy can have bets
     counts: Records
-    kind_of_roll: NDArray[np.uint8]  # rolls that no bet here tells apart are of one kind
+    kind_of_draw: NDArray[np.uint8]  # draws that no bet here tells apart are of one kind
     kinds: int
     keys: NDArray[np.int64]  # a row for each position; row 0 is scratch
     memory_keys: NDArray[np.float64]  # the same rows, seen as floats
     buckets: NDArray[np.uint32]  # a hash table of positions
     size: NDArray[np.int64]
-    leads_to: NDArray[np.uint32]  # at position * kinds + kind of roll, as are the moves
+    leads_to: NDArray[np.uint32]  # at position * kinds + kind of draw, as are the moves
     moves: Records
     exposures: NDArray[np.int64]  # the money on the table in each position, odds apart
 
 
-def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Chart:
+def new_chart(
+    layout: Layout, plan: Plan, positions: int, tables: int = 1, model: DiceModel = FAIR
+) -> Chart:
     """An empty chart with room for `positions`, and for `tables` sets of moves from each."""
     made = {each.slot for each in plan.code if each.op in (Op.BET, Op.BET_MOST)}
     slots = [slot for slot in layout.bets if layout.book.spots[slot].origin in made]
     faces = any(layout.bets[slot].kind.needs_faces for slot in made)
-    seen = [10 * min(pair) + max(pair) if faces else sum(pair) for pair in FACES]
-    distinct, kind_of_roll = np.unique(seen, return_inverse=True)
+    seen = np.array([10 * min(pair) + max(pair) if faces else sum(pair) for pair in FACES])
+    come_out, point_on = seen[model.rolls[:, : len(model.ends)]]
+    distinct, kind_of_draw = np.unique(100 * come_out + point_on, return_inverse=True)
     counts = np.array([(*count, cap) for count, cap in _counts_read(plan, slots).items()], _COUNT)
     width = 1 + len(counts) + plan.memories + len(slots)
     keys = np.zeros((min(positions, _MOST_WORDS // width) + 1, width), np.int64)
@@ -65,7 +69,7 @@ def new_chart(layout: Layout, plan: Plan, positions: int, tables: int = 1) -> Ch
     return Chart(
         np.array(slots, np.uint16),
         counts,
-        kind_of_roll.astype(np.uint8),
+        kind_of_draw.astype(np.uint8),
         len(distinct),
         keys,
         keys.view(np.float64),

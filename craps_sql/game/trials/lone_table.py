@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from craps_sql import cancelling
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.engine.state import Table
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.rules import Rules
@@ -25,22 +26,26 @@ class LoneTable:
     def __init__(
         self,
         rules: Rules,
+        model: DiceModel,
         entrant: CheckedEntrant,
         kernel: Callable[..., Any],
         positions: int,
         tables: int = 1,
     ) -> None:
         """With no room for `positions`, there is no chart and nothing is compiled."""
-        self.layout, self.entrant = layout_for(rules), entrant
+        self.layout, self.model, self.entrant = layout_for(rules), model, entrant
         seat, plan = sit_down(entrant, 0, self.layout)
-        self.chart: Any = new_chart(self.layout, plan, positions, tables) if positions else None
+        self.chart: Any = None
+        if positions:
+            self.chart = new_chart(self.layout, plan, positions, tables, model)
         ready = bind(kernel, bool(positions), Table(), seat, plan)
         self._kernel, self.table, self.seat, self.plan = ready
         self._book = _packed_book(rules) if positions else self.layout.book
 
     def run(self, *arguments: Any) -> Any:
         cancelling.check()
-        return self._kernel(self._book, self.table, self.seat, self.plan, self.chart, *arguments)
+        state = self._book, self.table, self.seat, self.plan, self.chart
+        return self._kernel(*state, self.model.rolls, *arguments)
 
     def check_fault(self, when: str) -> None:
         check_fault(self.entrant, self.seat, self.plan, when)

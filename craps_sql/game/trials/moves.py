@@ -37,14 +37,14 @@ def measure_step(
 
 @kernel
 def follow_chart(
-    table: Table, seat: Seat, chart: Chart, position: int, rolls: Rolls, at: int
+    table: Table, seat: Seat, chart: Chart, position: int, draws: Rolls, at: int
 ) -> tuple[int, int]:
     """Makes charted moves, up to one that is missing, is not for this worth or ends the trial."""
     worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
     peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
     rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
-    for roll in rolls[at:]:
-        way = unsigned(position * chart.kinds + chart.kind_of_roll[roll])
+    for draw in draws[at:]:
+        way = unsigned(position * chart.kinds + chart.kind_of_draw[draw])
         move = chart.moves[way]
         if not move["poorest"] <= worth <= move["richest"]:  # a missing move has both at 0
             break

@@ -7,11 +7,13 @@ from statistics import mode
 
 from craps_sql import limits
 from craps_sql.errors import plural
+from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.engine.state import Clock, Stops
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.money import show
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.play.players import CheckedEntrant, sit_down, titles_of
+from craps_sql.game.play.setup import caveat_for
 from craps_sql.game.play.stop_rules import stops_for
 from craps_sql.game.strategy.function import StrategyFunction
 from craps_sql.game.strategy.script import Strategy
@@ -33,6 +35,7 @@ class Question:
     limit: int | None = None
     rolls_per_hour: int = ROLLS_PER_HOUR
     in_hours: bool = False  # the limit on rolls was given so
+    dice: DiceModel = FAIR
 
     @property
     def stops(self) -> Stops:
@@ -46,6 +49,10 @@ class Question:
             CheckedEntrant("", self.bankroll, each, self.unit, self.stops)
             for each in self.strategies
         ]
+
+    @property
+    def caveat(self) -> str | None:
+        return caveat_for(self.rules, self.dice)
 
     @property
     def hours(self) -> float:

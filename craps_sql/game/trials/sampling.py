@@ -25,22 +25,23 @@ def play_trials(
     plan: Plan,
     chart: Chart | None,
     rolls: Rolls,
+    draws: Rolls,
     results: Records,
 ) -> int:
     """Plays a trial on each row of dice, and returns how many it finished.
 
     A trial that outlasts its row is left as it stands, and goes on with the next call's first row.
     """
-    for trial in range(len(rolls)):
+    for trial in range(len(draws)):
         if table.rolls == 0:
             take_turn(book, table, seat, plan, None)
         if chart is None:
-            for roll in rolls[trial]:
+            for draw in draws[trial]:
                 if seat.done:
                     break
-                step(book, table, seat, plan, int(roll))
+                step(book, table, seat, plan, dealer.roll_of(table, rolls, draw))
         else:
-            _play_by_chart(book, table, seat, plan, chart, rolls[trial])
+            _play_by_chart(book, table, seat, plan, chart, rolls, draws[trial])
         if not seat.done or seat.fault != Fault.NONE:
             return trial
         row = results[trial]
@@ -50,26 +51,26 @@ def play_trials(
         row["needed"], row["ending"] = NO_FIGURE if plan.reads_bankroll else needed, seat.ending
         row["exposure"] = seat.exposure
         start_over(table, seat, plan)
-    return len(rolls)
+    return len(draws)
 
 
 @kernel
 def _play_by_chart(
-    book: Book, table: Table, seat: Seat, plan: Plan, chart: Chart, rolls: Rolls
+    book: Book, table: Table, seat: Seat, plan: Plan, chart: Chart, rolls: Rolls, draws: Rolls
 ) -> None:
     """Follows the chart where it can. Elsewhere the engine steps, and the chart grows."""
     at, position = 0, NOWHERE
     while not seat.done:
         if position != NOWHERE:
             start = at
-            position, at = follow_chart(table, seat, chart, position, rolls, at)
+            position, at = follow_chart(table, seat, chart, position, draws, at)
             if at > start:
                 restore(book, chart, position, table, seat, plan)
-        if at == len(rolls):
+        if at == len(draws):
             return
-        way = position * chart.kinds + chart.kind_of_roll[rolls[at]]
-        exposure = seat.exposure
-        usual = measure_step(book, table, seat, plan, int(rolls[at]), chart.moves[0])
+        way = position * chart.kinds + chart.kind_of_draw[draws[at]]
+        exposure, roll = seat.exposure, dealer.roll_of(table, rolls, draws[at])
+        usual = measure_step(book, table, seat, plan, roll, chart.moves[0])
         chart.exposures[position] = seat.exposure - exposure
         usual &= seat.ending == Ending.PLAYING
         # Once off a full chart, play is unlikely to find it again before a 7 clears the table.

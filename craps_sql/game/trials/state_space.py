@@ -4,12 +4,16 @@ A state is a position on the chart together with the player's worth. Where each 
 is found by the engine's own step, or by the chart's record of that step.
 """
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.dice.model import DiceModel
+from craps_sql.game.engine.dealer import roll_of
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER, Clock, Ending, Fault, Seat, Table
 from craps_sql.game.house.book import Book
@@ -68,22 +72,29 @@ class Space(NamedTuple):
     ways: NDArray[np.uint32]  # the state that each kind of roll leads to, perhaps with TICK
     buckets: NDArray[np.uint32]  # a hash table of states
     settled: NDArray[np.float64]  # the chance of finishing in each state
-    rolls: NDArray[np.uint8]  # one of each kind
-    chances: NDArray[np.float64]  # of each kind of roll
+    draws: Rolls  # one of each kind
+    chances: NDArray[np.float64]  # of each kind of draw
     log: Records
 
 
-def new_space(chart: Chart, states: int) -> Space:
+def ways_of(chart: Chart, model: DiceModel) -> NDArray[np.float64]:
+    """Whole numbers in proportion to the chances of the kinds of draw, as near as floats hold."""
+    scale = min(math.lcm(*(end.denominator for end in model.ends)), 2**48)
+    lengths = np.diff([0, *(round(end * scale) for end in model.ends)])
+    return np.bincount(chart.kind_of_draw, lengths).astype(float)
+
+
+def new_space(chart: Chart, model: DiceModel, states: int) -> Space:
     """Room for `states`. Memory that is never reached is never really taken."""
-    _, rolls, ways = np.unique(chart.kind_of_roll, return_index=True, return_counts=True)
+    _, draws = np.unique(chart.kind_of_draw, return_index=True)
     return Space(
         np.zeros(states + 1, STATE),
         np.zeros(states + 1, np.uint8),
         np.zeros((states + 1, chart.kinds), np.uint32),
         np.zeros(2 << states.bit_length(), np.uint32),
         np.zeros(states + 1),
-        rolls.astype(np.uint8),
-        ways / 36,
+        draws.astype(np.uint8),
+        ways_of(chart, model) / ways_of(chart, model).sum(),
         np.zeros(1, _LOG),
     )
 
@@ -95,6 +106,7 @@ def work(
     seat: Seat,
     plan: Plan,
     chart: Chart,
+    rolls: Rolls,
     space: Space,
     job: int,
     clock: int,
@@ -126,7 +138,7 @@ def work(
             now[at] = 0
             continue
         if space.statuses[at] == Status.UNEXPLORED:
-            _explore(book, table, seat, plan, chart, space, state, clock, last)
+            _explore(book, table, seat, plan, chart, rolls, space, state, clock, last)
             if log["full"] or seat.fault != Fault.NONE:
                 return
         if job == Job.SWEEP:
@@ -180,6 +192,7 @@ def _explore(
     seat: Seat,
     plan: Plan,
     chart: Chart,
+    rolls: Rolls,
     space: Space,
     state: int,
     clock: int,
@@ -188,12 +201,12 @@ def _explore(
     position, worth = space.states[state]["position"], space.states[state]["worth"]
     log = space.log[0]
     for kind in range(chart.kinds):
-        roll = int(space.rolls[kind])
         way = (2 * position + last) * chart.kinds + kind
         move, arrival = chart.moves[way], int(chart.leads_to[way])
         after = worth + move["net"]
         if arrival == NOWHERE or not move["poorest"] <= worth <= move["richest"]:
             _lay_out(book, table, seat, plan, chart, position, worth, last)
+            roll = roll_of(table, rolls, space.draws[kind])
             usual = measure_step(book, table, seat, plan, roll, move)
             chart.exposures[position] = seat.exposure
             arrival, after = locate(chart, table, seat, plan), seat.worth

@@ -39,6 +39,7 @@ def plot_sweep(result: SweepResult, file: File) -> None:
         titles != everyone
     )
     title += f"\nThe leader, {cells[0].title}, plays {cells[0].terms}"
+    title += f"\nIts dice are weighted: {dice}" if (dice := cells[0].figures.get("dice")) else ""
     title += "\nNo clear best: the highest figures are partly luck" * (
         is_close(result) and bool(result.trials)
     )

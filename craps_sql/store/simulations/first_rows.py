@@ -10,6 +10,7 @@ from craps_sql.store.dialects import new_id
 from craps_sql.store.simulations import supplied_dice
 from craps_sql.store.simulations.loaded_table import new_write_token
 from craps_sql.store.values import encoding
+from craps_sql.store.values.stored_weights import dump_model
 
 
 def new_simulation(db: Session, setup: Setup) -> Simulation:
@@ -20,6 +21,7 @@ def new_simulation(db: Session, setup: Setup) -> Simulation:
         rules=setup.rules.to_json(),
         rng=setup.dice.rng,
         seed=setup.dice.seed,
+        dice_weights=dump_model(setup.dice.model),
         trial_no=setup.dice.trial,
         has_faces=setup.dice.has_faces,
         planned_rounds=setup.rounds,

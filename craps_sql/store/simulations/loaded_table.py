@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.generators import Dice
+from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.engine.ledger import BET, BetRow, Ledger, Records, carry_forward, new_ledger
 from craps_sql.game.engine.state import Seat, Table, Wager, new_seat
 from craps_sql.game.house.layout import Layout
@@ -22,6 +23,7 @@ from craps_sql.store.simulations import current_rows, supplied_dice
 from craps_sql.store.simulations.history import History, missing_round
 from craps_sql.store.values import encoding, stored_rules
 from craps_sql.store.values.damage import DamagedRow, damaged
+from craps_sql.store.values.stored_weights import model_of
 
 
 @dataclass
@@ -30,6 +32,7 @@ class LoadedTable:
     longest_bet: int
     layout: Layout
     dice: Dice
+    model: DiceModel
     table: Table
     seats: Sequence[Seat]
     player_ids: list[int]  # by seat
@@ -134,6 +137,7 @@ def _load(db: Session, simulation: Simulation, players: list[Player]) -> LoadedT
         simulation.longest_bet_rounds,
         layout,
         supplied_dice.dice_of(db, simulation),
+        model_of(simulation),
         table,
         seats,
         player_ids,

@@ -10,6 +10,7 @@ from craps_sql.game.dice.codes import TOTALS, Rolls
 from craps_sql.game.dice.generators import LARGEST_SEED, Dice, seeded
 from craps_sql.models import Simulation, SuppliedDice
 from craps_sql.store.values import damage
+from craps_sql.store.values.stored_weights import model_of
 
 PART = 4096  # rolls in a row of supplied_dice
 
@@ -60,10 +61,12 @@ class StoredDice:
 
 def dice_of(db: Session, simulation: Simulation) -> Dice:
     rng, seed = simulation.rng, simulation.seed
+    if not (model := model_of(simulation)).is_fair and rng != "pcg64":
+        raise damage.damaged(simulation, f"rng {rng or 'NULL'} does not go with dice_weights")
     if rng is None and seed is None:
         return StoredDice(db, simulation.simulation_id)
     if rng is None or seed is None or seed > LARGEST_SEED[rng]:
         raise damage.damaged(
             simulation, f"rng {rng or 'NULL'} does not go with seed {damage.shown(seed)}"
         )
-    return seeded(rng, seed, simulation.trial_no)
+    return seeded(rng, seed, simulation.trial_no, model)

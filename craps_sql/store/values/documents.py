@@ -17,6 +17,7 @@ Count = Annotated[int, Meta(ge=0, le=MOST_ROLLS)]
 Length = Annotated[int, Meta(ge=1, le=limits.TRIAL_ROLLS)]
 Cents = Annotated[int, Meta(ge=-MOST_NET, le=MOST_NET)]
 Stake = Annotated[int, Meta(ge=1, le=limits.BET_CENTS)]
+Weights = Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=36, max_length=36)]
 Ratio = Annotated[str, Meta(pattern=r"^[0-9]{1,7}(/[1-9][0-9]{0,6})?$")]
 
 
@@ -34,6 +35,14 @@ class StoredRules(Struct, forbid_unknown_fields=True):
     working: dict[str, bool]
     pays: dict[str, dict[int, Ratio]]
     prop_min: Stake | None = None  # before there was one, props had the table's minimum
+
+
+class StoredWeights(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    come_out: Weights
+    point_on: Weights
+    srr: Annotated[float, Meta(gt=1)] | None = None
+    file: str | None = None
+    throws: Count = 0
 
 
 class TableState(Struct, forbid_unknown_fields=True):

@@ -86,7 +86,7 @@ def test_a_roll_depends_only_on_its_position(rng):
 
 
 def test_trials_dealt_together_get_the_dice_they_would_get_alone():
-    together = Pcg64(9, trial=40).openings(5, pages=3)
+    together = Pcg64(9, trial=40).openings(5, length=3 * 256)
     assert together.tolist() == [Pcg64(9, trial).rolls(0, 768).tolist() for trial in range(40, 45)]
 
 

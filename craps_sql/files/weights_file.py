@@ -1,0 +1,148 @@
+"""Weighted dice, from the rolls to a 7, a TOML file of weights, or a log of throws."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, located, one_line, quoted
+from craps_sql.files.dice_file import read_dice
+from craps_sql.files.paths import read_text
+from craps_sql.files.toml_tables import entries, parse_toml, settings
+from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES, Recording, code_of_total
+from craps_sql.game.dice.model import EVEN, FAIR, RAREST, DiceModel, Weights, whole_weights
+from craps_sql.game.house.money import Amount, to_number
+
+WeightsLike = DiceModel | Recording | str | PathLike[str] | Mapping[str, Any]
+_KINDS = ("srr", "faces", "totals", "pairs")
+_LOG = ("log", "dice_format", "dice_columns", "where")
+_WAYS = np.bincount(TOTALS[:WITH_FACES]).tolist()
+
+
+def choose_model(
+    srr: Amount | None, weights: WeightsLike | None, folder: Path = Path()
+) -> DiceModel:
+    if weights is None:
+        if srr is None:
+            return FAIR
+        return DiceModel(_by_srr(srr), _by_srr(srr), float(_ratio(srr)))
+    if srr is not None:
+        raise InvalidInput("give srr or weights, not both")
+    if isinstance(weights, DiceModel):
+        return weights
+    if isinstance(weights, Recording):
+        return _counted(weights)
+    if isinstance(weights, Mapping):
+        return _written(weights, folder)
+    if not isinstance(weights, str | PathLike):
+        raise InvalidInput(f"weights are a file or a table, not {quoted(weights)}")
+    path = folder / weights
+    if ".toml" not in path.name.lower():
+        return replace(_logged(path), file=one_line(str(weights)))
+    with located(path):
+        model = _written(parse_toml(read_text(path)), path.parent)
+    return replace(model, file=one_line(str(weights)))
+
+
+def _logged(path: Path) -> DiceModel:
+    try:
+        recording = read_dice(path)
+    except InvalidInput as error:
+        hint = "; with --weights, that goes in a TOML file (see docs/weighted-dice.md)"
+        raise InvalidInput(str(error) + hint * ("--dice-" in str(error))) from None
+    with located(path):
+        return _counted(recording)
+
+
+def _counted(log: Recording) -> DiceModel:
+    """A log may put either face first, or give a total alone, so a count is shared out."""
+    counts = np.bincount(log.codes, minlength=len(TOTALS))
+    pairs = counts[:WITH_FACES].reshape(6, 6)
+    weights = whole_weights(
+        [
+            Fraction(int(both), 2) + Fraction(int(counts[code_of_total(total)]), _WAYS[total])
+            for both, total in zip((pairs + pairs.T).flat, TOTALS, strict=False)
+        ]
+    )
+    return DiceModel(weights, weights, throws=len(log.codes))
+
+
+def _written(table: Mapping[str, Any], folder: Path) -> DiceModel:
+    given = settings(table, (*_KINDS, "come_out", *_LOG))
+    if given.keys() & _LOG:
+        if not isinstance(log := given.get("log"), str) or given.keys() - _LOG:
+            raise InvalidInput('to count a log, write log = "FILE", and no weights of your own')
+        return _counted(read_dice(folder / log, *map(given.get, _LOG[1:])))
+    if "come_out" not in given:
+        return DiceModel(_weights(given), _weights(given))
+    with located("come_out"):
+        come_out = _weights(settings(given.pop("come_out"), _KINDS, "it"))
+    return DiceModel(come_out, _weights(given) if given else EVEN)
+
+
+def _weights(given: Mapping[str, Any]) -> Weights:
+    if len(given) != 1:
+        raise InvalidInput("give exactly one of srr, faces, totals and pairs")
+    ((kind, table),) = given.items()
+    if kind == "srr":
+        return _by_srr(table)
+    if kind == "faces":
+        faces = _by_outcome(table, kind, [(face,) for face in range(1, 7)])
+        return whole_weights([faces[die1,] * faces[die2,] for die1, die2 in FACES])
+    if kind == "totals":
+        totals = _by_outcome(table, kind, [(total,) for total in range(2, 13)])
+        return whole_weights([totals[sum(pair),] / _WAYS[sum(pair)] for pair in FACES])
+    pairs = _by_outcome(table, kind, [(low, high) for low, high in FACES if low <= high])
+    return whole_weights([pairs[min(pair), max(pair)] / len({*pair}) for pair in FACES])
+
+
+def _by_srr(srr: object) -> Weights:
+    """One 7 in so many rolls, with all the other rolls as likely as each other."""
+    return whole_weights([Fraction(5) if sum(pair) == 7 else _ratio(srr) - 1 for pair in FACES])
+
+
+def _ratio(srr: object) -> Fraction:
+    """Players write it as 6.3 or as 1:6.3."""
+    ratio = to_number(re.sub(r"^1\s*:", "", str(srr)))
+    if not (ratio.is_finite() and 1 < ratio <= RAREST):
+        raise InvalidInput(
+            f"srr is the rolls to each 7, such as 6.3 (over 1, up to {RAREST}), not {quoted(srr)}"
+        )
+    return Fraction(round(ratio, 9))
+
+
+def _by_outcome(table: object, kind: str, outcomes: list[Any]) -> dict[Hashable, Fraction]:
+    """From a list, or a table. A pair is both of its orders, which add up if both are given."""
+    if isinstance(table, list | tuple):
+        if len(table) != len(outcomes):
+            raise InvalidInput(f"{kind} needs {len(outcomes)} weights, not {len(table):,}")
+        table = dict(zip(map(_spelled, outcomes), table, strict=True))
+    found: dict[Hashable, Fraction] = {}
+    for key, weight in entries(table, kind).items():
+        numbers = re.findall("[0-9]" if kind == "pairs" else "[0-9]{1,2}", key)
+        if (outcome := tuple(sorted(map(int, numbers)))) not in outcomes:
+            choices = f"{_spelled(outcomes[0])} to {_spelled(outcomes[-1])}"
+            raise InvalidInput(f"{kind} go from {choices}, and {quoted(key)} is not one")
+        found[outcome] = found.get(outcome, 0) + _number(weight, f"the weight of {quoted(key)}")
+    if missing := [_spelled(each) for each in outcomes if each not in found]:
+        raise InvalidInput(f"{kind} lacks a weight for {', '.join(missing)}; 0 means never")
+    return found
+
+
+def _spelled(outcome: tuple[int, ...]) -> str:
+    return "-".join(map(str, outcome))
+
+
+def _number(value: object, what: str) -> Fraction:
+    """To nine decimal places, which is as fine as the dice can be dealt."""
+    number = to_number(value)
+    if not (number.is_finite() and 0 <= number <= limits.WEIGHT):
+        most = f"{limits.WEIGHT:,}"
+        raise InvalidInput(f"{what} must be a number from 0 to {most}, not {quoted(value)}")
+    return Fraction(round(number, 9))
