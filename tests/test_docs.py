@@ -38,7 +38,7 @@ NOT_RUN = (
     "sqlite3 ",
     "datasette ",
 )
-READERS_FILES = {"friday.csv": "die1,die2\n3,4\n2,2\n1,3\n"}
+READERS_FILES = {"friday.csv": "die1,die2\n3,4\n2,2\n1,3\n", "my_throws.csv": "7\n4\n4\n"}
 # How each row of limits.md starts, and the limits that it states first, in order.
 LIMIT_ROWS = {
     "Cells in a sweep": ["SWEEP_CELLS"],

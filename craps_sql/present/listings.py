@@ -58,13 +58,8 @@ def _some(names: Sequence[str]) -> str:
 
 def edges_lines(result: Edges) -> Iterator[str]:
     def exactly(bet: Edge) -> str:
-        return (
-            "-"
-            if bet.rounded
-            else str(bet.edge)
-            if bet.edge.denominator < 10**9
-            else "(see --json)"
-        )
+        is_short = bet.edge.denominator < (10**8 if result.dice else 10**7)
+        return "-" if bet.rounded else str(bet.edge) if is_short else "(see --json)"
 
     bets = result.bets
     columns = {
@@ -90,8 +85,10 @@ def edges_lines(result: Edges) -> Iterator[str]:
             columns["On the\ncome-out"] = ["-" if e is None else percent(e, 3) for e in early]
             notes = ["", "A bet with two edges has the first while a point is on."]
         columns["Exactly"] = [*map(exactly, bets)]
-        columns["Edge\nper roll"] = [percent(each.edge_per_roll, 3) for each in bets]
-        columns["Standard\ndeviation"] = [f"{each.sd:.3f}" for each in bets]
+        if not notes:
+            columns["Edge\nper roll"] = [percent(each.edge_per_roll, 3) for each in bets]
+        if not result.dice:
+            columns["Standard\ndeviation"] = [f"{each.sd:.3f}" for each in bets]
     yield f"Rules: {result.rules_in_force}"
     if result.dice:
         yield from (f"Dice:  {result.dice}", "An edge below zero is the player's.")

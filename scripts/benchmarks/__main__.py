@@ -11,6 +11,7 @@ SECTIONS = {
     "start": runs.start,
     "runs": runs.stored_runs,
     "trials": trials.trials,
+    "weighted": trials.weighted,
     "exact": trials.exact,
     "sweeps": sweeps.sweeps,
     "postgres": remote.postgres,

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,15 @@ def afresh(command, db="craps.db"):
     """A command on a new database."""
     Path(db).unlink(missing_ok=True)
     return craps_sql(f"{command} --db {db}")
+
+
+@contextmanager
+def one_core():
+    """Holds this process, and any that it starts, to one core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    yield
+    os.sched_setaffinity(0, cores)
 
 
 def best(measure, *arguments, times=3):

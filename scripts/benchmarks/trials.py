@@ -1,7 +1,6 @@
 """Sampled and exact comparisons."""
 
 import json
-import os
 from pathlib import Path
 
 import craps_sql as craps
@@ -12,6 +11,7 @@ from benchmarks.measuring import (
     at_most,
     best,
     craps_sql,
+    one_core,
     seconds,
     time_ratio,
 )
@@ -85,10 +85,8 @@ def trials():
     ):
         two, one = (_rate(**options, workers=workers, lasting=20 / workers) for workers in (2, 1))
         yield _against(f"Two workers against one: {measure}", two, one, 1.7)
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])  # or one worker has the next core store its rows
-    one = _rate("pass")
-    os.sched_setaffinity(0, cores)
+    with one_core():  # or one worker has the next core store its rows
+        one = _rate("pass")
     yield _against("Two workers against one core: `pass`", _rate("pass", workers=2), one, 1.7)
 
     def pass_line(turn):
@@ -110,6 +108,16 @@ def trials():
         500,
         " MB",
     )
+
+
+def weighted():
+    """Weighted dice against fair ones, on one core"""
+    Path("setter.toml").write_text("srr = 7\n[come_out]\nsrr = 5")
+    with one_core():
+        for name in "pass", "three-point-molly":
+            fair = _rate(name, lasting=5)
+            for dice in "--srr 6.3", "--weights setter.toml":
+                yield _against(f"`{name} {dice}`", _rate(f"{name} {dice}", lasting=5), fair, 0.7)
 
 
 def exact():
