@@ -6,6 +6,7 @@ from craps_sql.analysis.history.details import report_details
 from craps_sql.analysis.history.replay import replay
 from craps_sql.analysis.history.report import probability_report
 from craps_sql.analysis.history.verification import verify
+from craps_sql.analysis.skill import judge_dice
 from craps_sql.cancelling import cancellable
 from craps_sql.errors import (
     BetRefused,
@@ -46,6 +47,7 @@ from craps_sql.models import (
 from craps_sql.present.best_play_text import save_strategy
 from craps_sql.present.exports.spreadsheet import export
 from craps_sql.present.pictures.comparison_picture import plot_comparison
+from craps_sql.present.pictures.dice_picture import plot_dice
 from craps_sql.present.pictures.report_picture import plot_report
 from craps_sql.present.pictures.sweep_picture import plot_sweep
 from craps_sql.present.results import write_html
@@ -98,9 +100,11 @@ __all__ = [
     "edges",
     "expand",
     "export",
+    "judge_dice",
     "list_stored",
     "place_bet",
     "plot_comparison",
+    "plot_dice",
     "plot_report",
     "plot_sweep",
     "probability_report",

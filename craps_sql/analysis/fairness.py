@@ -1,4 +1,4 @@
-"""Are the dice fair? Pearson's chi-square test, on the faces and on the totals."""
+"""Are the dice fair? An exact test for fewer sevens, and chi-square tests of faces and totals."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,15 +6,19 @@ from typing import Literal
 import numpy as np
 
 from craps_sql.analysis.distribution import Array
+from craps_sql.analysis.intervals import share_interval
 from craps_sql.game.dice.codes import TOTALS, WITH_FACES
 
 WAYS = np.bincount(TOTALS[:WITH_FACES])[2:]  # to roll each total from 2 to 12
 LEAST_EXPECTED = 5  # of the rarest outcome, for the chi-square distribution to apply
 ROLLS_FOR_FACES, ROLLS_FOR_TOTALS = 6 * LEAST_EXPECTED, 36 * LEAST_EXPECTED
+ROLLS_FOR_VERDICT = ROLLS_FOR_FACES
 DOUBTFUL, UNFAIR = 0.05, 0.001
+FAIR_SRR = 6  # rolls per seven
+SEVENS_SHARE = 0.75  # of the risk of a false alarm; the chi-square tests split the rest
 UNSORTED = 0.25  # of the rolls that are not doubles, in the rarer order
 
-Verdict = Literal["fair", "doubtful", "unfair", "too few rolls"]
+Verdict = Literal["fair", "fewer sevens", "doubtful", "unfair", "too few rolls"]
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,13 @@ class ChiSquare:
 
 @dataclass(frozen=True)
 class Fairness:
+    rolls: int
+    sevens: int
+    srr: float | None  # rolls per seven, if there was a seven
+    srr_ci: tuple[float, float | None] | None  # 95%; with no seven it has no top
+    p_fewer_sevens: float  # that fair dice give this few, allowing for no other test or group
     verdict: Verdict
-    p_value: float | None  # of all the tests together
+    p_value: float | None  # of all the tests and groups together
     tests: list[ChiSquare]  # those for which there were enough rolls
     each_die: list[ChiSquare]  # outside the verdict, and empty if the log may have been sorted
 
@@ -38,9 +47,58 @@ def count_totals(by_roll: Array) -> Array:
     return np.bincount(TOTALS, by_roll[: len(TOTALS)])[2:].astype(np.int64)
 
 
-def judge_dice(by_roll: Array) -> Fairness:
-    """The verdict is the same whichever face of each roll was written first."""
-    pairs, totals = by_roll[:WITH_FACES].reshape(6, 6), count_totals(by_roll)
+def fairness_of(by_roll: Array, groups: int = 1) -> Fairness:
+    """From counts of the rolls by their codes, for one of so many groups that are all judged.
+
+    The verdict is the same whichever face of each roll was written first.
+    """
+    totals = count_totals(by_roll)
+    rolls, sevens = int(totals.sum()), int(totals[7 - 2])
+    p_fewer = _chance_of_so_few(sevens, rolls)
+    tests, each_die = _tests(by_roll[:WITH_FACES].reshape(6, 6), totals)
+    verdict, p = _verdict(rolls, p_fewer, tests, groups)
+    srr = rolls / sevens if sevens else None
+    return Fairness(
+        rolls, sevens, srr, _srr_ci(sevens, rolls), p_fewer, verdict, p, tests, each_die
+    )
+
+
+def sevens_level(groups: int) -> float:
+    """What `p_fewer_sevens` must be under to count in a verdict."""
+    return DOUBTFUL * SEVENS_SHARE / groups
+
+
+def _verdict(
+    rolls: int, p_fewer: float, tests: list[ChiSquare], groups: int
+) -> tuple[Verdict, float | None]:
+    if rolls < ROLLS_FOR_VERDICT:
+        return "too few rolls", None
+    # Each test of each group is one more chance of a fluke. Bonferroni's rule holds though they
+    # share rolls, and with unequal shares.
+    of_sevens = groups * p_fewer / SEVENS_SHARE
+    others = (groups * len(tests) * test.p_value / (1 - SEVENS_SHARE) for test in tests)
+    p = min(of_sevens, *others, 1.0)
+    if p >= DOUBTFUL:
+        return "fair", p
+    if p == of_sevens:
+        return "fewer sevens", p
+    return "unfair" if p < UNFAIR else "doubtful", p
+
+
+def _chance_of_so_few(sevens: int, rolls: int) -> float:
+    from scipy.special import betainc  # bdtr, the binomial sum, drifts over millions of rolls
+
+    return float(betainc(rolls - sevens, sevens + 1, 1 - 1 / FAIR_SRR)) if sevens < rolls else 1.0
+
+
+def _srr_ci(sevens: int, rolls: int) -> tuple[float, float | None] | None:
+    if not rolls:
+        return None
+    low, high = share_interval(sevens, rolls)
+    return 1 / high, 1 / low if sevens else None
+
+
+def _tests(pairs: Array, totals: Array) -> tuple[list[ChiSquare], list[ChiSquare]]:
     tests, each_die = [], []
     if pairs.sum() >= ROLLS_FOR_FACES:
         first, second, even = pairs.sum(axis=1), pairs.sum(axis=0), np.ones(6)
@@ -49,12 +107,7 @@ def judge_dice(by_roll: Array) -> Fairness:
             each_die = [_test("die 1", first, even), _test("die 2", second, even)]
     if totals.sum() >= ROLLS_FOR_TOTALS:
         tests.append(_test("totals", totals, WAYS))
-    if not tests:
-        return Fairness("too few rolls", None, [], [])
-    # Each test is one more chance of a fluke. Bonferroni's rule holds though they share rolls.
-    p = min(len(tests) * min(test.p_value for test in tests), 1.0)
-    verdict: Verdict = "unfair" if p < UNFAIR else "doubtful" if p < DOUBTFUL else "fair"
-    return Fairness(verdict, p, tests, each_die)
+    return tests, each_die
 
 
 def _is_unsorted(pairs: Array) -> bool:

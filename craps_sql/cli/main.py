@@ -10,6 +10,7 @@ import typer
 from craps_sql.cli import (
     comparison_commands,
     database_commands,
+    dice_commands,
     history_commands,
     interrupts,
     output,
@@ -34,6 +35,7 @@ for command in (
     history_commands.report,
     history_commands.replay,
     history_commands.verify,
+    dice_commands.dice,
     database_commands.list_,
     database_commands.delete,
     database_commands.export,

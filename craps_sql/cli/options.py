@@ -51,6 +51,15 @@ Rules = Annotated[
 ]
 Bankroll = Annotated[str | None, text("DOLLARS", "At the start. Default: 300.")]
 Plot = Annotated[str | None, text("FILE", "Draw a picture: .png, .svg or .pdf.", "--plot")]
+DiceFormat = Annotated[
+    str | None, text("FORMAT", "totals or pairs, for a file with many rolls to a line.")
+]
+DiceColumns = Annotated[
+    str | None, text("A,B", "The columns of the two dice, or the one that holds each roll.")
+]
+Where = Annotated[
+    list[str] | None, text("COLUMN=VALUE", "Repeatable. Only the rows with this value.")
+]
 
 
 class OptionsOnce(TyperCommand):

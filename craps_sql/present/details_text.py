@@ -1,28 +1,18 @@
 """The details of a report, as text."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 
-from craps_sql.analysis.fairness import ROLLS_FOR_FACES, ROLLS_FOR_TOTALS, ChiSquare, Fairness
 from craps_sql.analysis.history.details import Details, MeanRolls, Share
 from craps_sql.errors import plural
+from craps_sql.present.dice_text import fairness_lines, rarely
 from craps_sql.present.text import money, percent, table
 
 _HEADINGS = "Exact", "Simulated", "95% interval"
-_VERDICTS = {
-    "fair": "The dice look fair: nothing here is beyond ordinary luck."
-    " A bias too slight for this many rolls to show is not ruled out.",
-    "doubtful": "The dice are in doubt: fair dice stray this far {rarely}."
-    " That can be luck; test fresh rolls to settle it.",
-    "unfair": "The dice look unfair: fair dice stray this far {rarely}.",
-    "too few rolls": "There are too few rolls to test the dice:"
-    f" it takes {ROLLS_FOR_FACES} with faces, or {ROLLS_FOR_TOTALS} totals.",
-}
 
 
 def detail_lines(details: Details) -> Iterator[str]:
     """Each section ends with a blank line."""
-    for section in _scope, _shares, _lengths, _records, _totals, _dice, _each_die, _players:
+    for section in _scope, _shares, _lengths, _records, _totals, _dice, _players:
         if lines := list(section(details)):
             yield from (*lines, "")
 
@@ -67,7 +57,7 @@ def _records(details: Details) -> Iterator[str]:
         rolls = plural(hand.rolls, "roll") + ("" if hand.finished else " so far")
         yield f"Longest hand: {rolls}, by {hand.shooter}, from round {hand.first_round:,}"
         if hand.chance < 0.5:
-            yield f"  A hand lasts that long {_rarely(hand.chance)}."
+            yield f"  A hand lasts that long {rarely(hand.chance)}."
     streaks = {"winning": details.longest_win_streak, "losing": details.longest_lose_streak}
     for kind, streak in streaks.items():
         if streak:
@@ -84,32 +74,7 @@ def _totals(details: Details) -> Iterator[str]:
 
 
 def _dice(details: Details) -> Iterator[str]:
-    if details.dice.tests:
-        yield from _tests(details.dice.tests)
-    yield from textwrap.wrap(" ".join(_verdict(details.dice)), 80)
-
-
-def _each_die(details: Details) -> Iterator[str]:
-    if details.dice.each_die:
-        yield "Not part of the verdict, as these depend on which face was written first:"
-        yield from _tests(details.dice.each_die)
-
-
-def _tests(tests: list[ChiSquare]) -> Iterator[str]:
-    rows = [
-        (t.of.capitalize(), f"{t.chi_square:,.2f}", str(t.degrees_of_freedom), _p(t.p_value))
-        for t in tests
-    ]
-    return table([("Test of", "Chi-square", "Degrees of freedom", "p"), *rows])
-
-
-def _verdict(dice: Fairness) -> Iterator[str]:
-    yield _VERDICTS[dice.verdict].format(rarely=_rarely(dice.p_value or 0))
-    tested = [test.of for test in dice.tests]
-    if len(tested) > 1:
-        yield f"The verdict allows for making {len(tested)} tests."
-    if tested and "totals" not in tested:
-        yield f"There are too few rolls to test the totals: it takes {ROLLS_FOR_TOTALS}."
+    return fairness_lines(details.dice)
 
 
 def _players(details: Details) -> Iterator[str]:
@@ -119,13 +84,3 @@ def _players(details: Details) -> Iterator[str]:
     ]
     if rows:
         yield from table([("Player", "Wagered", "Net", "Peak", "Drawdown"), *rows])
-
-
-def _p(chance: float) -> str:
-    return "<0.0001" if chance < 0.0001 else f"{chance:.4f}"
-
-
-def _rarely(chance: float) -> str:
-    if chance < 1e-12:
-        return "less than once in a trillion times"
-    return f"about once in {float(f'{1 / chance:.2g}'):,.0f} times"

@@ -24,6 +24,7 @@ from craps_sql.store.simulations import history
 # Rounds: W | W | L | 4 made | 6 missed || L | 4 missed || W | 9 is still on. || ends a hand.
 SCRIPT = [7, 11, 2, 4, 5, 4, 6, 8, 7, 12, 4, 7, 7, 9, 5]
 EVERY_PAIR = [(die1, die2) for die1 in range(1, 7) for die2 in range(1, 7)]
+EVEN_P = approx(0.5486 / 0.75, abs=1e-4)  # of 30 sevens or fewer in 180, over their share
 MARY = "Mary:100:pass:10"
 
 
@@ -178,7 +179,7 @@ def statistics_of(dice):
 
 def test_every_pair_equally_often_is_perfectly_fair(memory):
     dice = details_of(memory, EVERY_PAIR * 5).dice
-    assert (dice.verdict, dice.p_value) == ("fair", 1)
+    assert (dice.verdict, dice.p_value) == ("fair", EVEN_P)
     assert statistics_of(dice) == {"both dice": 0, "totals": 0, "die 1": 0, "die 2": 0}
 
 
@@ -191,11 +192,11 @@ def test_a_die_that_favours_its_six_is_found_out(memory, sixes, alone, pooled, v
     assert dice.verdict == verdict
 
 
-def test_one_mild_fluke_in_two_tests_is_no_verdict(memory):
+def test_one_mild_fluke_in_three_tests_is_no_verdict(memory):
     # 115 of each face and 42 more sixes give 735/61, on 5 degrees of freedom.
     dice = details_of(memory, EVERY_PAIR * 9 + EVERY_PAIR[-6:] * 7).dice
     assert (dice.tests[0].chi_square, dice.tests[0].p_value) == approx((12.049, 0.0341), abs=1e-3)
-    assert (dice.verdict, dice.p_value) == ("fair", approx(2 * 0.0341, abs=1e-3))
+    assert (dice.verdict, dice.p_value) == ("fair", approx(8 * 0.0341, abs=1e-3))
 
 
 def test_dice_that_move_together_fail_on_their_totals(memory):
@@ -212,7 +213,7 @@ def test_a_sorted_log_of_fair_dice_is_fair_despite_slips(memory, higher_first, s
     for pair in [pair for pair in log if pair[0] != pair[1]][:slips]:
         pair.reverse()
     dice = details_of(memory, log).dice
-    assert (dice.verdict, dice.p_value, len(dice.each_die)) == ("fair", 1, rows)
+    assert (dice.verdict, dice.p_value, len(dice.each_die)) == ("fair", EVEN_P, rows)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -232,7 +233,7 @@ def test_swapping_the_faces_of_any_rolls_changes_neither_the_verdict_nor_its_p(m
 def test_a_test_needs_five_of_its_rarest_outcome_to_be_expected(memory):
     totals = [sum(pair) for pair in EVERY_PAIR] * 5
     assert statistics_of(details_of(memory, totals).dice) == {"totals": 0}
-    assert details_of(memory, totals[:179]).dice.verdict == "too few rolls"
+    assert statistics_of(details_of(memory, totals[:179]).dice) == {}
     assert details_of(memory, EVERY_PAIR[:29]).dice.verdict == "too few rolls"
 
 
@@ -248,7 +249,7 @@ def test_the_command_prints_details_after_the_plain_report(cli, target):
         "Longest hand: 9 rolls, by [red], from round 1",
         "Longest losing streak on the pass line: 3 games, from round 5",
         "7 4 2.5 +1.5",
-        "There are too few rolls to test the dice: it takes 30 with faces, or 180 totals.",
+        "There are too few rolls for a verdict: it takes 30.",
         "[red] $80.00 $0.00 $120.00 $30.00",
     } <= {" ".join(line.split()) for line in said.out.splitlines()}
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import edge_of
-from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, judge_dice
+from craps_sql.analysis.fairness import WAYS, Fairness, count_totals, fairness_of
 from craps_sql.analysis.history.report import exact_chances, game_counts
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
@@ -159,7 +159,7 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
             TotalCount(total, int(count), float(totals.sum() * ways / 36))
             for total, (count, ways) in enumerate(zip(totals, WAYS, strict=True), 2)
         ],
-        dice=judge_dice(rolls.by_roll()),
+        dice=fairness_of(rolls.by_roll()),
         players=players,
         win_rate=rolls.win_rate,
     )
