@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import edge_of
-from craps_sql.analysis.fairness import Fairness, count_totals, judge_dice
+from craps_sql.analysis.fairness import Fairness, count_totals, fairness_of
 from craps_sql.analysis.history.report import exact_chances, game_counts
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
@@ -166,7 +166,7 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
             )
             for total, count in enumerate(totals, 2)
         ],
-        dice=judge_dice(rolls.by_roll()),
+        dice=fairness_of(rolls.by_roll()),
         players=players,
         win_rate=rolls.win_rate,
     )
