@@ -130,6 +130,7 @@ class Simulation(Base):
     table_state: Mapped[str]
     rules: Mapped[str]
     dice_weights: Mapped[str | None]  # JSON. NULL for fair dice
+    skipped_throws: Mapped[int | None]  # in the log of supplied dice, which did not count
 
     players: Mapped[list[Player]] = relationship(order_by="Player.player_id", viewonly=True)
     rounds: Mapped[list[Round]] = relationship(order_by="Round.round_no", viewonly=True)
@@ -143,6 +144,9 @@ class SuppliedDice(Base):
     simulation_id: Mapped[Key] = mapped_column(ForeignKey("simulations.simulation_id"))
     part_no: Mapped[Key]
     rolls: Mapped[bytes]
+    # These are NULL unless the log had such a column.
+    shooter_ids: Mapped[bytes | None]  # eight bytes a roll, low byte first
+    session_ends: Mapped[bytes | None]  # a byte a roll: 1 for the last of a session
 
 
 class Player(Base):
@@ -185,6 +189,7 @@ class Round(Base):
     round_no: Mapped[int]
     point: Mapped[Small | None]
     outcome: Mapped[str | None]
+    ends_session: Mapped[bool | None]  # true or NULL. With no outcome, the round is no game
 
     simulation: Mapped[Simulation] = relationship(viewonly=True)
     rolls: Mapped[list[DiceRoll]] = relationship(order_by="DiceRoll.roll_id", viewonly=True)

@@ -21,11 +21,11 @@ from craps_sql.game.house import money
 from craps_sql.game.house.bet_names import plain
 from craps_sql.game.house.money import Amount
 from craps_sql.game.play.players import CheckedEntrant, check_money
-from craps_sql.game.play.setup import Setup, check_names, label
+from craps_sql.game.play.setup import Setup, check_names, label, with_shooters
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
 from craps_sql.store import catalog
 from craps_sql.store.failures import constraints_explained
-from craps_sql.store.simulations import first_rows
+from craps_sql.store.simulations import first_rows, supplied_dice
 from craps_sql.store.simulations.history import missing_round
 from craps_sql.store.simulations.loaded_table import LoadedTable, lock
 from craps_sql.store.simulations.new_rows import all_or_nothing, save
@@ -48,9 +48,14 @@ def create_simulation(
     weights: WeightsLike | None = None,
     name: str | None = None,
 ) -> Simulation:
-    """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them."""
+    """An empty table. `dice` are pairs of faces, totals or a file; otherwise a seed rolls them.
+
+    A log's shooters are seated with no money, until `add_player` gives them some.
+    """
     source = choose_dice(dice, seed, rng, choose_model(srr, weights))
-    setup = Setup(at_table(rules, table_min, table_max, odds), source, label(name))
+    setup = Setup(
+        at_table(rules, table_min, table_max, odds), source, label(name), with_shooters([], source)
+    )
     with _adding(db):
         return first_rows.new_simulation(db, setup)
 
@@ -62,6 +67,13 @@ def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amoun
     simulation = catalog.find(db, Simulation, simulation_id)
     lock(db, simulation.simulation_id)
     seated = catalog.players_of(db, simulation.simulation_id)
+    for player in seated:
+        only_shoots = not player.starting_bankroll_cents and not player.bankroll_cents
+        if only_shoots and player.player_name.casefold() == entrant.name.casefold():
+            with _adding(db):
+                player.player_name = entrant.name
+                player.starting_bankroll_cents = player.bankroll_cents = entrant.bankroll
+            return player
     check_names([*(player.player_name for player in seated), entrant.name])
     db.expire(simulation, ["players"])
     with _adding(db):
@@ -115,7 +127,7 @@ def take_down(db: Session, bet_id: int) -> Bet:
 
 
 def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
-    """Stores one roll and settles what it decides."""
+    """Stores one roll and settles what it decides. A logged roll keeps its logged shooter."""
     with _seated(db, shooter_id, rolls=1) as (loaded, seat):
         draw = _next_draws(loaded, 1)[0]
         _roll(loaded, seat, dealer.roll_of(loaded.table, loaded.model.rolls, draw))
@@ -123,7 +135,10 @@ def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
 
 
 def resolve_game(db: Session, shooter_id: int) -> Round:
-    """Rolls until the round is decided. If it just was and nobody has bet since, returns it."""
+    """Rolls until the round is decided. If it just was and nobody has bet since, returns it.
+
+    A round that the end of a logged session cuts short comes back with no outcome.
+    """
     with _seated(db, shooter_id, rolls=_ROLLS_PER_SAVE) as (loaded, seat):
         table = loaded.table
         if table.rounds and not table.point and not _has_new_bets(db, loaded):
@@ -225,14 +240,19 @@ def _rest_of_round(loaded: LoadedTable) -> list[int]:
     """Looked at before any is played, so that dice which run out change nothing."""
     point, rolls = loaded.table.point, list[int]()
     while True:
-        for draw in _next_draws(loaded, _ROLLS_PER_SAVE, len(rolls)):
+        ends = supplied_dice.session_ends(
+            loaded.dice, loaded.table.rolls + len(rolls), _ROLLS_PER_SAVE
+        )
+        for count, draw in enumerate(_next_draws(loaded, _ROLLS_PER_SAVE, len(rolls)), 1):
             rolls.append(roll := int(loaded.model.rolls[min(point, 1), draw]))
-            if not (point := loaded.layout.throw(point, roll).next_point):
+            if not (point := loaded.layout.throw(point, roll).next_point) or count in ends:
                 return rolls
 
 
 def _roll(loaded: LoadedTable, shooter: Seat, roll: int) -> None:
     loaded.table.shooter = shooter.number
     dealer.roll(loaded.layout.book, loaded.table, loaded.seats, roll, loaded.ledger)
+    if supplied_dice.session_ends(loaded.dice, loaded.table.rolls - 1, 1):
+        dealer.end_session(loaded.layout.book, loaded.table, loaded.seats, loaded.ledger)
     for seat in loaded.seats:
         check_money(seat)

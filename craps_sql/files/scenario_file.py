@@ -16,7 +16,8 @@ from craps_sql.files.weights_file import choose_model
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
-_KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
+_KEYS = ("name", "rules", "rounds", "seed", "rng", "shooter", "player")
+_FILE = ("dice", "dice_format", "dice_columns", "where")
 _MODEL = ("srr", "weights")
 _TABLE = ("table_min", "table_max", "odds")
 
@@ -26,7 +27,7 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
     path = Path(file)
     with located(path):
         given = settings(
-            parse_toml(read_text(path)), (*_KEYS, *_STOP_RULES, *_TABLE, *_MODEL, "set")
+            parse_toml(read_text(path)), (*_KEYS, *_FILE, *_STOP_RULES, *_TABLE, *_MODEL, "set")
         )
         rules = load_rules(given.get("rules", "casino"), path.parent)
         given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
@@ -37,6 +38,10 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
         for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:
             if not isinstance(given[key], str):
                 raise InvalidInput(f"{key} must be text in quotes")
+        if "dice_columns" in given:
+            given["dice_columns"] = _columns(given["dice_columns"])
+        if "where" in given:
+            given["where"] = _conditions(given["where"])
         if "rounds" in given:
             checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
         if given.keys() & {"seed", "rng"}:
@@ -51,6 +56,19 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             given["players"] = _players(given.pop("player"), path.parent)
         with_settings([each.strategy for each in given.get("players", [])], given.get("set"))
         return given
+
+
+def _columns(names: object) -> list[str]:
+    names = names.split(",") if isinstance(names, str) else names
+    if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+        raise InvalidInput('dice_columns must be names in quotes, such as ["red", "green"]')
+    return names
+
+
+def _conditions(table: object) -> dict[str, str]:
+    if not isinstance(table, dict) or any(isinstance(v, dict | list) for v in table.values()):
+        raise InvalidInput('where must give a value for each column, such as { shooter = "Lee" }')
+    return {column: str(value) for column, value in table.items()}
 
 
 def _players(tables: object, folder: Path) -> list[Entrant]:
@@ -71,8 +89,8 @@ def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, A
     """Other dice replace all that a scenario says of its own; other players, all said of them."""
     dropped = {"shooter", "set"} if "players" in options else set()
     if options.keys() & {"dice", "source"}:
-        dropped |= {"seed", "rng", "dice", "dice_format", *_MODEL}
+        dropped |= {"seed", "rng", *_FILE, *_MODEL}
     elif options.keys() & {"seed", "rng", *_MODEL}:
-        dropped |= {"dice", "dice_format", *(_MODEL if options.keys() & _MODEL else ())}
+        dropped |= {*_FILE, *(_MODEL if options.keys() & _MODEL else ())}
     kept = {key: value for key, value in scenario.items() if key not in dropped}
     return kept | options | {"set": kept.get("set", {}) | options.get("set", {})}

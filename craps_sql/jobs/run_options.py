@@ -1,7 +1,9 @@
 """A run's options, checked before anything is stored."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
+from typing import Any
 
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput
@@ -15,10 +17,11 @@ from craps_sql.game.house.layout import layout_for
 from craps_sql.game.house.money import Amount
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.play.players import CheckedEntrant, sit_down
-from craps_sql.game.play.setup import Setup, check_names, label, seat_of
+from craps_sql.game.play.setup import Setup, check_names, label, seat_of, with_shooters
 
 DEFAULT_ROUNDS = 100
 DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
+_READING = {"dice_format": "a dice format", "columns": "--dice-columns", "where": "--where"}
 
 
 def prepare_run(
@@ -40,15 +43,18 @@ def prepare_run(
     srr: Amount | None = None,
     weights: WeightsLike | None = None,
     source: Setup | None = None,
+    dice_columns: Sequence[str] | str | None = None,
+    where: Mapping[str, str] | None = None,
 ) -> Setup:
     if source is not None and any(each is not None for each in (dice, seed, rng, srr, weights)):
         raise InvalidInput(
             "the dice of another simulation take no seed, generator, weights or file"
         )
-    if dice_format is not None:
+    reading: dict[str, Any] = {"dice_format": dice_format, "columns": dice_columns, "where": where}
+    if reading := {key: value for key, value in reading.items() if value is not None}:
         if not isinstance(dice, str | PathLike):
-            raise InvalidInput("a dice format goes with a file of dice")
-        dice = dice_file.read_dice(dice, dice_format)
+            raise InvalidInput(f"{_READING[next(iter(reading))]} goes with a file of dice")
+        dice = dice_file.read_dice(dice, **reading)
     base = source or Setup(
         load_rules("simplified"), choose_dice(dice, seed, rng, choose_model(srr, weights))
     )
@@ -63,6 +69,9 @@ def prepare_run(
         rounds = DEFAULT_ROUNDS
     in_force = at_table(base.rules if rules is None else rules, table_min, table_max, odds)
     checked = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal, set)
+    if shooter is not None and base.dice.shooters:
+        raise InvalidInput("the log says who threw each roll; leave out --shooter")
+    checked = with_shooters(checked, base.dice)
     first_shooter = 0 if shooter is None else seat_of(shooter, [player.name for player in checked])
     return Setup(in_force, base.dice, label(name), checked, first_shooter, rounds, rolls)
 

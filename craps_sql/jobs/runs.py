@@ -1,6 +1,6 @@
 """Stored runs: strategies play, a batch of rolls at a time, and every batch is saved whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -15,7 +15,8 @@ from craps_sql.files.entrants import PlayersLike
 from craps_sql.files.parameters import Settings
 from craps_sql.files.rules_file import OddsLike, RulesLike
 from craps_sql.files.weights_file import WeightsLike
-from craps_sql.game.dice.codes import Recording
+from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.engine import dealer
 from craps_sql.game.engine.state import NEVER, Stops, Table
 from craps_sql.game.house import money
 from craps_sql.game.house.book import SLOTS, WORD_BITS
@@ -31,7 +32,7 @@ from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.jobs.pace import Pace, Progress
 from craps_sql.jobs.run_options import prepare_run
-from craps_sql.models import Player, Simulation
+from craps_sql.models import Player, Round, Simulation
 from craps_sql.store import catalog, space
 from craps_sql.store.simulations import first_rows, supplied_dice
 from craps_sql.store.simulations.history import History, missing_round
@@ -75,6 +76,8 @@ class RunResult:
     round_open: bool  # the dice stopped with a point on
     out_of_dice: bool  # the supplied dice ran out before the rounds that were asked for
     players: list[PlayerResult]
+    skipped: int = 0  # throws in the log that did not count
+    rounds_cut_short: int = 0  # by the end of a session. They are among `rounds`, but are no games
 
 
 def run_simulation(
@@ -88,6 +91,8 @@ def run_simulation(
     shooter: str | None = None,
     dice: DiceLike | None = None,
     dice_format: str | None = None,
+    dice_columns: Sequence[str] | str | None = None,
+    where: Mapping[str, str] | None = None,
     dice_from: int | None = None,
     name: str | None = None,
     stop_loss: Amount | None = None,
@@ -106,11 +111,8 @@ def run_simulation(
     """
     source = None if dice_from is None else stored_dice(db, dice_from)
     options = rounds, seed, rng, rules, shooter, dice, dice_format, name, stop_loss, win_goal
-    return start_run(
-        db,
-        prepare_run(players, *options, table_min, table_max, odds, set, srr, weights, source),
-        pace,
-    )
+    others = table_min, table_max, odds, set, srr, weights, source, dice_columns, where
+    return start_run(db, prepare_run(players, *options, *others), pace)
 
 
 def stored_dice(db: Session, simulation_id: int) -> Setup:
@@ -118,12 +120,12 @@ def stored_dice(db: Session, simulation_id: int) -> Setup:
     simulation = catalog.find(db, Simulation, simulation_id)
     if not simulation.rolls_played:
         raise InvalidInput(f"simulation {simulation_id} has no rolls")
-    dice = supplied_dice.dice_of(db, simulation)
+    supplied_dice.dice_of(db, simulation)  # which refuses a seed that is damaged
     source = DiceSource(
         simulation.rng, simulation.seed, simulation.trial_no, model=model_of(simulation)
     )
     if simulation.seed is None:
-        source = DiceSource(recording=Recording(dice.rolls(0, NEVER)))
+        source = DiceSource(recording=supplied_dice.recording_of(db, simulation))
     layout = stored_rules.layout_of(simulation)
     return Setup(layout.rules, source, rolls=encoding.load_table(simulation, layout).rolls)
 
@@ -202,7 +204,7 @@ class _Run:
             for player, entrant in zip(_players(db, self.simulation_id), entrants, strict=True)
             if callable(entrant.strategy)
         }
-        self.out_of_dice = False
+        self.out_of_dice, self.skipped = False, simulation.skipped_throws or 0
         self.seed, self.rng = simulation.seed, simulation.rng
         self.last_round = simulation.planned_rounds or NEVER
         self.last_roll = simulation.planned_rolls or NEVER
@@ -223,9 +225,10 @@ class _Run:
                 self._check_room(loaded)
             is_first = False
             save(self.db, loaded, unfinished=going)
+            result = None if going else self._result(loaded)
             self.pace.end_batch(self.db, self._progress(loaded.table))
-            if not going:
-                return self._result(loaded)
+            if result:
+                return result
 
     def _check_room(self, loaded: LoadedTable) -> None:
         """Judges by the first batch, before it is stored. Stop rules could end play at any time."""
@@ -277,17 +280,26 @@ class _Run:
         count = min(self.pace.batch_size or BATCH_ROLLS, rolls_left, likely_enough)
         dice = loaded.dice.rolls(int(table.rolls), count)
         loaded.start_ledger(BATCH_BETS + self.rows_per_roll, len(dice))
-        last_row = len(loaded.bet_ids) + BATCH_BETS
-        state = self.book, table, loaded.seats, loaded.plans
-        playing = self.kernel(
-            *state, dice, loaded.model.rolls, self.last_round, last_row, loaded.ledger
-        )
+        playing = self._play_sessions(loaded, dice)
         for entrant, seat, plan in zip(self.entrants, loaded.seats, loaded.plans, strict=True):
             check_fault(entrant, seat, plan, f"round {table.rounds + 1:,}")
         self.out_of_dice = len(loaded.ledger.rolls()) == len(dice) < count
         at_the_end = table.rounds >= self.last_round or table.rolls >= self.last_roll
         self.out_of_dice &= playing and not at_the_end
         return playing and not self.out_of_dice and not at_the_end
+
+    def _play_sessions(self, loaded: LoadedTable, dice: Rolls) -> bool:
+        """Returns whether anyone is still playing. Dice from a seed are all one session."""
+        state, ledger = (self.book, loaded.table, loaded.seats), loaded.ledger
+        others = loaded.model.rolls, self.last_round, len(loaded.bet_ids) + BATCH_BETS, ledger
+        start = 0
+        for end in supplied_dice.session_ends(loaded.dice, int(loaded.table.rolls), len(dice)):
+            playing = self.kernel(*state, loaded.plans, dice[start:end], *others)
+            if len(ledger.rolls()) < end:
+                return playing
+            dealer.end_session(*state, ledger)
+            start = end
+        return self.kernel(*state, loaded.plans, dice[start:], *others)
 
     def _result(self, loaded: LoadedTable) -> RunResult:
         players = []
@@ -324,7 +336,15 @@ class _Run:
             bool(table.point),
             bool(self.out_of_dice),
             players,
+            self.skipped,
+            self._rounds_cut_short(loaded),
         )
+
+    def _rounds_cut_short(self, loaded: LoadedTable) -> int:
+        if not supplied_dice.session_ends(loaded.dice, 0, int(loaded.table.rolls)):
+            return 0
+        history = History(self.db, catalog.find(self.db, Simulation, self.simulation_id), [])
+        return len(history.session_rounds(Round.outcome.is_(None)))
 
 
 def _most_rows_per_roll(plan: Plan) -> int:

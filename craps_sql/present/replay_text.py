@@ -15,6 +15,7 @@ _SENTENCES = {
     "bet": "{player} bets {amount} on {bet}",
     "changed": "{player} now has {amount} on {bet}",
     "taken down": "{player} takes down {amount} from {bet}",
+    "handed back": "{player} gets back {amount} from {bet}",
     "win": "  {player} wins {net} on {bet}",
     "lose": "  {player} loses {net} on {bet}",
     "push": "  {player} pushes on {bet}",
@@ -34,14 +35,20 @@ def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) ->
         yield from ("", f"Round {story.round_no}")
         for event in story.events:
             yield "  " + (_roll(event) if isinstance(event, Rolled) else _bet(event, why))
-        yield (
-            f"  The pass line {story.outcome}s." if story.outcome else "  The round is still open."
-        )
+        yield "  " + _ending(story)
         yield "  Bankrolls: " + ", ".join(
             f"{each.name} {dollars(each.bankroll)}"
             + (f" (and {dollars(each.on_table)} on the table)" if each.on_table else "")
             for each in story.players
         )
+
+
+def _ending(story: RoundStory) -> str:
+    if story.outcome:
+        return f"The pass line {story.outcome}s." + " The session ends." * story.ends_session
+    if story.ends_session:
+        return "The session ends with the point on, so this round is no game."
+    return "The round is still open."
 
 
 def _roll(roll: Rolled) -> str:

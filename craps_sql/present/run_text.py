@@ -25,11 +25,23 @@ def run_lines(result: RunResult) -> Iterator[str]:
     yield from filter(None, [result.caveat])
     yield ""
     rows = [("Player", "Strategy", "Bankroll", "On the table", "Net")]
-    for each in result.players:
+    shooters = [
+        e.name for e in result.players if not (e.title or e.bankroll or e.on_table or e.net)
+    ]
+    for each in (each for each in result.players if each.name not in shooters):
         amounts = money(each.bankroll), money(each.on_table), money(each.net, signed=True)
         rows.append((each.name, each.title or "by hand", *amounts))
     yield from text.table(rows, "<<")
     notes = ["The dice ran out before all the rounds were played."] * result.out_of_dice
+    if shooters:
+        notes.append(f"Seated only to shoot, with no bets: {', '.join(shooters)}.")
+    if result.skipped:
+        notes.append(f"Skipped {plural(result.skipped, 'throw')} that did not count.")
+    if result.rounds_cut_short:
+        notes.append(
+            f"{plural(result.rounds_cut_short, 'session')} ended with the point on:"
+            " the stakes came back, and such a round is no game."
+        )
     if result.round_open:
         notes.append(
             f"The dice ended during round {result.rounds + 1:,}, so it and its bets stay open."

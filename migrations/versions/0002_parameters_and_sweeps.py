@@ -1,4 +1,4 @@
-"""Parameters, the rule behind a bet, sweeps, weighted dice, and ids that are used only once."""
+"""Parameters, the rule behind a bet, sweeps, weighted and logged dice, and ids used only once."""
 
 from typing import Any
 
@@ -30,6 +30,10 @@ COLUMNS: list[tuple[str, str, sa.types.TypeEngine[Any]]] = [
     ("simulations", "dice_weights", sa.Text()),
     ("comparisons", "dice_weights", sa.Text()),
     ("trials", "exposure_cents", INT),
+    ("simulations", "skipped_throws", INT),
+    ("supplied_dice", "shooter_ids", sa.LargeBinary()),
+    ("supplied_dice", "session_ends", sa.LargeBinary()),
+    ("rounds", "ends_session", sa.Boolean()),
 ]
 FIGURES = "mean_net p_ahead p_last p_goal p_ruin cost_per_hour average_bet bankroll_needed_95"
 TRIAL_HISTORY = """CREATE VIEW trial_history AS
@@ -47,6 +51,7 @@ def upgrade() -> None:
             op.add_column(table, sa.Column(name, kind))
     if all(map(sa.inspect(op.get_bind()).has_table, ("trials", "strategies"))):
         op.execute(TRIAL_HISTORY)
+    _bankroll_history("(r.outcome IS NOT NULL OR r.ends_session IS NOT NULL)")
     _sweeps()
     last_ids = op.create_table(
         "last_ids",
@@ -57,6 +62,19 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "sqlite":  # PostgreSQL's sequences do this for it
         rows = [{"table_name": name, "last_id": max(map(_highest, USES[name]))} for name in USES]
         op.bulk_insert(last_ids, rows)
+
+
+def _bankroll_history(finished: str) -> None:
+    """Makes 0001's view again, with this for its test of a finished round."""
+    found, scripts = sa.inspect(op.get_bind()), op.get_context().script
+    if scripts and all(map(found.has_table, ("bankroll_history", "rounds", "players", "bets"))):
+        query = scripts.get_revision(down_revision).module.VIEWS["bankroll_history"]
+        query = query.replace("r.outcome IS NOT NULL", finished)
+        if op.get_bind().dialect.name == "sqlite":
+            op.execute("DROP VIEW bankroll_history")
+            op.execute(f"CREATE VIEW bankroll_history AS{query}")
+        else:  # where a user's own view may depend on it
+            op.execute(f"CREATE OR REPLACE VIEW bankroll_history AS{query}")
 
 
 def _sweeps() -> None:
@@ -100,6 +118,7 @@ def _highest(use: str) -> int:
 
 def downgrade() -> None:
     op.execute("DROP VIEW IF EXISTS trial_history")
+    _bankroll_history("r.outcome IS NOT NULL")
     for table in "last_ids", "cells", "sweeps":
         op.drop_table(table)
     for table, name, _ in COLUMNS:

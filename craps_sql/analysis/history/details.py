@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.analysis.fairness import Fairness, count_totals, judge_dice
-from craps_sql.analysis.history.report import exact_chances, game_counts
+from craps_sql.analysis.history.report import exact_chances, rounds_of_games
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
 from craps_sql.analysis.intervals import Interval, interval, share_interval
@@ -22,6 +22,7 @@ from craps_sql.game.house.money import to_dollars
 from craps_sql.game.play.setup import caveat_for
 from craps_sql.models import DiceRoll, Player
 from craps_sql.store import catalog
+from craps_sql.store.simulations import supplied_dice
 from craps_sql.store.simulations.decisions import scan
 from craps_sql.store.simulations.history import History
 from craps_sql.store.values.stored_weights import model_of
@@ -54,10 +55,10 @@ class MeanRolls:
 
 @dataclass(frozen=True)
 class Hand:
-    """A shooter's rolls, up to and including the seven-out."""
+    """A shooter's rolls, up to the seven-out, a change of shooter or the end of a session."""
 
     rolls: int
-    shooter: str
+    shooter: str | None  # None for recorded rolls that do not say who threw them
     first_round: int
     finished: bool
     chance: float  # that any one hand lasts at least this long
@@ -120,11 +121,15 @@ def report_details(
     with catalog.reading(db, simulation_id) as simulation:
         players = catalog.players_of(db, simulation.simulation_id)
         history = History(db, simulation, [player.player_id for player in players])
-        last = max(game_counts(simulation, games) or [history.last_round()])
+        last = max(rounds_of_games(history, games) or [history.last_round()])
         rolls = RollTally(history.layout)
-        purses = {player: MoneyTally(player.starting_bankroll_cents, last) for player in players}
-        for roll_ids, throws, decisions in scan(history, last):
-            rolls.add(roll_ids, throws)
+        purses = {
+            player: MoneyTally(player.starting_bankroll_cents, last)
+            for player in players
+            if player.starting_bankroll_cents
+        }
+        for throws, decisions in scan(history, last):
+            rolls.add(throws)
             for player, purse in purses.items():
                 purse.add(decisions.compress(decisions["player_id"] == player.player_id))
         return _details(history, rolls, [_player(*each) for each in purses.items()])
@@ -133,7 +138,8 @@ def report_details(
 def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -> Details:
     layout, games, totals = history.layout, rolls.games, count_totals(rolls.by_roll())
     counts = rolls.count(Event.NATURAL), rolls.count(Event.CRAPS), rolls.wins, games - rolls.wins
-    model, come_outs = model_of(history.simulation), games + (rolls.rounds.current.length > 0)
+    model = model_of(history.simulation)
+    come_outs = rolls.rounds_over + (rolls.rounds.current.length > 0)
     chances, others = exact_chances(layout, model), int(totals.sum()) - come_outs
     win_first, lose_first, win, lose = (
         _share(count, games, chance) for count, chance in zip(counts, chances, strict=True)
@@ -200,9 +206,23 @@ def _longest_hand(history: History, rolls: RollTally) -> Hand | None:
     shooter_id = catalog.find(history.db, DiceRoll, hand.first_roll_id).shooter_id
     if shooter_id not in history.player_ids:
         raise history.stranger("dice_rolls", hand.first_roll_id, "shooter_id", shooter_id)
-    shooter = catalog.find(history.db, Player, shooter_id).player_name
+    shooter = (
+        catalog.find(history.db, Player, shooter_id).player_name
+        if _knows_shooters(history)
+        else None
+    )
     chance = chance_of_hand(history.layout, model_of(history.simulation), hand.length)
     return Hand(hand.length, shooter, hand.first_round, hand != rolls.hands.current, chance)
+
+
+def _knows_shooters(history: History) -> bool:
+    """A run hands recorded rolls to its players in turn. By hand, the caller says who threw."""
+    db, simulation = history.db, history.simulation
+    return (
+        simulation.seed is not None
+        or supplied_dice.logs_shooters(supplied_dice.dice_of(db, simulation))
+        or not any(each.strategy_name for each in catalog.players_of(db, simulation.simulation_id))
+    )
 
 
 def chance_of_hand(layout: Layout, model: DiceModel, rolls: int) -> float:

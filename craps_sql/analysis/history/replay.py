@@ -39,7 +39,9 @@ class Rolled:
 
 @dataclass(frozen=True, slots=True)
 class BetEvent:
-    """`event` is bet, changed, taken down, win, lose, push, returned, stays up, travels or off."""
+    """`event` is bet, changed, taken down, win, lose, push, returned, stays up, travels or off,
+    or handed back at the end of a session.
+    """
 
     event: str
     player: str
@@ -65,6 +67,7 @@ class RoundStory:
     outcome: str | None  # for the pass line; None if the round is unfinished
     events: list[Rolled | BetEvent]
     players: list[Standing]
+    ends_session: bool = False  # then a round with no outcome is over, and is no game
 
 
 def replay(
@@ -104,6 +107,7 @@ class _Replay:
         self.up: dict[tuple[int, int], BetRow] = {}  # by seat and the slot where each lies now
         self.ids: dict[tuple[int, int], int] = {}  # of those rows
         self.events: list[Rolled | BetEvent] = []
+        self.session_end: tuple[int, int] | None = None  # its round and roll
 
     def start_at(self, first: int, end: int) -> None:
         """Finds the money and bets as they stood, from the nearer end of the simulation."""
@@ -128,9 +132,10 @@ class _Replay:
             placed[row.round, row.roll].append((bet_id, row))
         for round_no, shooter, roll in stretch.rolls[["round", "shooter", "dice"]].tolist():
             rolled[round_no].append((shooter, roll))
-        rounds = stretch.round_nos.tolist(), stretch.points.tolist(), stretch.outcomes.tolist()
-        for round_no, its_point, outcome in zip(*rounds, strict=True):
+        rounds = stretch.round_nos, stretch.points, stretch.outcomes, stretch.ends_session
+        for round_no, its_point, outcome, ends in zip(*(a.tolist() for a in rounds), strict=True):
             self.events, point = [], 0
+            self.session_end = (round_no, len(rolled[round_no])) if ends else None
             self._between_rolls((round_no, 0), placed)
             for roll_no, (shooter, roll) in enumerate(rolled[round_no], 1):
                 throw = self.layout.throw(point, roll)
@@ -146,7 +151,7 @@ class _Replay:
                 raise DamagedRow(f"round {round_no} is over, but no dice_rolls row decides it")
             standings = [self._standing(seat) for seat in self.seats]
             yield RoundStory(
-                round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings
+                round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings, ends
             )
 
     def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> None:
@@ -194,7 +199,7 @@ class _Replay:
                 and comes_down_after(self.layout.book.spots[slot], self.ids[seat, slot]) <= last_id
             ):
                 self._remove(seat, slot)
-                self._say("taken down", row, slot)
+                self._say("handed back" if now == self.session_end else "taken down", row, slot)
 
     def _put(self, bet_id: int, row: BetRow, slot: int) -> None:
         self.up[row.seat, slot], self.ids[row.seat, slot] = row, bet_id

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
 from sqlalchemy import bindparam, text
 from sqlalchemy.orm import Session
 
@@ -15,9 +16,9 @@ from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.house.rules import BOX_NUMBERS
 from craps_sql.game.play.setup import caveat_for
-from craps_sql.models import Simulation
+from craps_sql.models import Round
 from craps_sql.store import catalog
-from craps_sql.store.values import stored_rules
+from craps_sql.store.simulations.history import History
 from craps_sql.store.values.stored_weights import model_of
 
 # A common class handout's figures, which are not the true ones.
@@ -74,10 +75,11 @@ def probability_report(
 ) -> ProbabilityReport:
     """A report on all the finished games, or one on the first N for each N in `games`."""
     with catalog.reading(db, simulation_id) as simulation:
-        layout, stored = stored_rules.layout_of(simulation), simulation.rounds_played
+        history = History(db, simulation, [])
+        layout, stored = history.layout, simulation.rounds_played
         model = model_of(simulation)
         chances = _actual(layout, model, actual)
-        sizes = game_counts(simulation, games)
+        sizes = rounds_of_games(history, games)
         terms = {
             "simulation_id": simulation.simulation_id,
             "naturals": [*{*layout.rolls_that(Event.NATURAL, 0)}],
@@ -101,17 +103,20 @@ def probability_report(
         )
 
 
-def game_counts(simulation: Simulation, games: Iterable[int] | int | None) -> list[int]:
-    """The numbers of games asked for, if that many are stored."""
+def rounds_of_games(history: History, games: Iterable[int] | int | None) -> list[int]:
+    """How many rounds hold each number of games asked for, if that many are stored."""
     if games is None:
         return []
-    given, stored = games if isinstance(games, Iterable) else [games], simulation.rounds_played
+    simulation, no_games = history.simulation, history.session_rounds(Round.outcome.is_(None))
+    given = games if isinstance(games, Iterable) else [games]
+    stored = simulation.rounds_played - len(no_games)
     sizes = [checks.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
     if (most := max(sizes, default=0)) > stored:
         raise InvalidInput(
             f"simulation {simulation.simulation_id} has {stored:,} finished games, not {most:,}"
         )
-    return sizes
+    games_before = no_games - 1 - np.arange(len(no_games))
+    return [size + int(np.searchsorted(games_before, size)) for size in sizes]
 
 
 def exact_chances(layout: Layout, model: DiceModel) -> tuple[Fraction, ...]:

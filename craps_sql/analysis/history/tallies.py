@@ -10,7 +10,7 @@ from craps_sql.analysis.history.series import Series, runs
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.house.book import ROLL_CODES, Event, Result
 from craps_sql.game.house.layout import Layout
-from craps_sql.store.simulations.decisions import PER_ROUND
+from craps_sql.store.simulations.decisions import PER_ROUND, Throws
 
 BUCKETS = 1_000  # across a picture: about one to a pixel
 
@@ -35,8 +35,9 @@ class Lengths:
         self.finished = Distribution()
         self.longest = self.current = RollSpan()
 
-    def add(self, ends: Array, round_nos: Array, roll_ids: Array) -> None:
-        """`ends` marks each roll that finishes one."""
+    def add(self, decides: Array, cuts: Array, round_nos: Array, roll_ids: Array) -> None:
+        """`decides` marks each roll that finishes one, and `cuts` each that it stops short at."""
+        ends = decides | cuts
         starts = np.flatnonzero(np.append(True, ends))
         lengths = np.diff(starts, append=len(ends))
         lengths[0] += self.current.length
@@ -49,7 +50,7 @@ class Lengths:
                 return RollSpan()
             return RollSpan(length, int(round_nos[start]), int(roll_ids[start]))
 
-        self.finished += Distribution.of(lengths[:-1])
+        self.finished += Distribution.of(lengths[:-1][decides[ends]])
         self.longest = _longest([self.longest, span(int(lengths.argmax()))])
         self.current = span(len(lengths) - 1)
 
@@ -59,21 +60,29 @@ class RollTally:
         self._events = np.array([throw.event for throw in layout.book.throws], np.int8)
         self._results = np.array([throw.result for throw in layout.book.throws], np.int8)
         self._throws = np.zeros(len(self._events), np.int64)
-        self.games = self.wins = 0
+        self.games = self.wins = self.rounds_over = self._shooter_id = 0
         self.rounds, self.hands = Lengths(), Lengths()
         self.streaks = {True: RollSpan(), False: RollSpan()}  # the longest, of wins and of losses
-        self._streak, self._winning = 0, False
+        self._streak, self._winning = RollSpan(), False
         self.win_rate = Series(lambda games: np.floor(np.log10(games) * BUCKETS / 6))
 
-    def add(self, roll_ids: Array, throws: Array) -> None:
+    def add(self, rolls: Throws) -> None:
+        roll_ids, throws, shooter_ids, ends_session = rolls
         events, results = self._events[throws], self._results[throws]
-        ends = results != Result.OPEN
-        round_nos = self.games + 1 + ends.cumsum() - ends
+        decides = results != Result.OPEN
+        ends = decides | ends_session
+        round_nos = self.rounds_over + 1 + ends.cumsum() - ends
+        self.rounds_over += int(ends.sum())
         self._throws += np.bincount(throws, minlength=len(self._throws))
-        self.rounds.add(ends, round_nos, roll_ids)
-        self.hands.add(events == Event.SEVEN_OUT, round_nos, roll_ids)
-        if len(decisions := results[ends]):
-            self._add_games(decisions == Result.WIN)
+        self.rounds.add(decides, ends_session, round_nos, roll_ids)
+        if len(shooter_ids):
+            if shooter_ids[0] != self._shooter_id:
+                self.hands.current = RollSpan()
+            self._shooter_id = int(shooter_ids[-1])
+        cuts = ends_session | (np.diff(shooter_ids, append=self._shooter_id) != 0)
+        self.hands.add(events == Event.SEVEN_OUT, cuts, round_nos, roll_ids)
+        if len(decisions := results[decides]):
+            self._add_games(decisions == Result.WIN, round_nos[decides])
 
     def count(self, event: Event, point: int = 0) -> int:
         """How often this happened with the puck on `point`."""
@@ -83,17 +92,17 @@ class RollTally:
         """How often each roll came, by its code in `game/dice/codes.py`."""
         return np.asarray(self._throws.reshape(-1, ROLL_CODES).sum(axis=0))
 
-    def _add_games(self, won: Array) -> None:
+    def _add_games(self, won: Array, round_nos: Array) -> None:
         starts, lengths = runs(won)
-        sides = won[starts]
-        if sides[0] == self._winning:
-            starts[0] -= self._streak
-            lengths[0] += self._streak
+        sides, firsts = won[starts], round_nos[starts]
+        if sides[0] == self._winning and self._streak.length:
+            firsts[0] = self._streak.first_round
+            lengths[0] += self._streak.length
         for side, record in self.streaks.items():
             ours = lengths * (sides == side)
-            best = RollSpan(int(ours.max()), self.games + 1 + int(starts[ours.argmax()]))
+            best = RollSpan(int(ours.max()), int(firsts[ours.argmax()]))
             self.streaks[side] = _longest([record, best])
-        self._streak, self._winning = int(lengths[-1]), bool(won[-1])
+        self._streak, self._winning = RollSpan(int(lengths[-1]), int(firsts[-1])), bool(won[-1])
         games, wins = self.games + 1 + np.arange(len(won)), self.wins + won.cumsum()
         self.win_rate.add(games, wins / games)
         self.games, self.wins = int(games[-1]), int(wins[-1])

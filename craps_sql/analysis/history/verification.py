@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES, Rolls
-from craps_sql.game.engine import refusals
+from craps_sql.game.engine import dealer, refusals
 from craps_sql.game.engine.audit import redo
 from craps_sql.game.engine.ledger import BET, NO_ROW, Records, carry_forward, new_ledger
 from craps_sql.game.engine.state import Refusal, Seat, Table, new_seat
@@ -92,14 +92,20 @@ class _Audit:
             try:
                 for stretch in self.history.stretches():
                     dealt = self.dice.rolls(rolled, len(stretch.rolls))
+                    these = self.dice, rolled, len(dealt)
+                    shooter_ids = supplied_dice.logged_shooters(*these, self.history.player_ids)
+                    ends = supplied_dice.session_ends(*these)
                     checking.result()
-                    checking = other_core.submit(self._check, stretch, dealt)
+                    checking = other_core.submit(self._check, stretch, dealt, shooter_ids, ends)
                     rolled += len(dealt)
             finally:
                 checking.result()  # its fault, if it has one, comes before any in the next
 
-    def _check(self, stretch: Stretch, dealt: Rolls) -> None:
+    def _check(
+        self, stretch: Stretch, dealt: Rolls, shooter_ids: Numbers | None, ends: list[int]
+    ) -> None:
         self._check_dice(stretch, dealt)
+        self._check_log(stretch, shooter_ids, ends)
         rows = int(self.table.rolls) + self.bets_checked + len(stretch.rolls) + len(stretch.bets)
         if (
             self.redo is redo
@@ -116,13 +122,35 @@ class _Audit:
         self._link(carried)
         room = len(stretch.bets) + len(self.seats) * SLOTS
         self.ledger = carry_forward(self.ledger, self.seats, room, len(stretch.rolls))
-        state = self.book, self.table, self.seats
-        reason = self.redo(*state, stretch.rolls, self.stored, stretch.is_last, self.ledger)
+        reason = self._redo_sessions(stretch, ends)
         stopped = len(self.ledger.rolls()) < len(stretch.rolls) or reason != Refusal.NONE
         self._check_rounds(stretch, first_round, stopped)
         self._check_bets(carried, stretch.is_last and not stopped)
         self._check_count(Refusal(reason))
         self.bets_checked += len(stretch.bets)
+
+    def _redo_sessions(self, stretch: Stretch, ends: list[int]) -> Refusal:
+        state, start = (self.book, self.table, self.seats), 0
+        for end in ends:
+            reason = self.redo(*state, stretch.rolls[start:end], self.stored, False, self.ledger)
+            if reason != Refusal.NONE or len(self.ledger.bets()) > len(self.stored):
+                return reason
+            dealer.end_session(*state, self.ledger)
+            start = end
+        return self.redo(*state, stretch.rolls[start:], self.stored, stretch.is_last, self.ledger)
+
+    def _check_log(self, stretch: Stretch, shooter_ids: Numbers | None, ends: list[int]) -> None:
+        if shooter_ids is not None:
+            stored = np.array(self.history.player_ids)[stretch.rolls["shooter"]]
+            if (at := _first(stored != shooter_ids)) is not None:
+                said = f"shooter_id is {stored[at]}, but the log gives {shooter_ids[at]}"
+                raise DamagedRow(f"dice_rolls row {stretch.roll_ids[at]}: {said}")
+        logged = np.isin(stretch.round_nos, stretch.rolls["round"][[end - 1 for end in ends]])
+        if (at := _first(logged != stretch.ends_session)) is not None:
+            raise DamagedRow(
+                f"rounds row with round_no {stretch.round_nos[at]}:"
+                f" ends_session should be {'true' if logged[at] else 'NULL'}"
+            )
 
     def _check_dice(self, stretch: Stretch, dealt: Rolls) -> None:
         stored = stretch.rolls["dice"]

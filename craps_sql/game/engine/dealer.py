@@ -212,6 +212,24 @@ def new_hand(table: Table) -> None:
         table.hits[total] = 0
 
 
+def end_session(book: Book, table: Table, seats: Sequence[Seat], ledger: Ledger) -> None:
+    """Hands back every stake after the ledger's last roll, and leaves no round or hand open."""
+    round_no, roll_no = ledger.rolls()[-1][["round", "roll"]].tolist()
+    for seat in seats:
+        for word in range(WORDS):
+            seat.hand_winners[word] = 0
+            while seat.up[word]:
+                slot = word * WORD_BITS + lowest_bit(seat.up[word])
+                _close(book, table, seat, slot, Result.TAKEN_DOWN, 0, ledger)
+                row = ledger.all_bets[seat.wagers[slot].row]  # the puck may have begun a new round
+                row["settled_round"], row["settled_roll"] = round_no, roll_no
+        seat.awake = -1
+    if table.point:
+        table.point, table.last_event = 0, Event.NOTHING
+        table.rounds, table.round_start = round_no, table.rolls
+    new_hand(table)
+
+
 @kernel
 def _decide(
     book: Book, table: Table, seat: Seat, slot: int, effect: Effect, ledger: Ledger | None

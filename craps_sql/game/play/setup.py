@@ -10,6 +10,8 @@ from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.house.rules import Rules
 from craps_sql.game.play.players import CheckedEntrant
 
+UNNAMED = "Unnamed shooter"
+
 
 @dataclass(frozen=True)
 class DiceSource:
@@ -24,6 +26,14 @@ class DiceSource:
     @property
     def has_faces(self) -> bool:
         return self.recording is None or self.recording.has_faces
+
+    @property
+    def shooters(self) -> list[str]:
+        """The names in a log's shooter column, if it has one."""
+        if self.recording is None or self.recording.shooters is None:
+            return []
+        names = self.recording.shooters.names
+        return [checks.name(name.strip() or UNNAMED, "a logged shooter's name") for name in names]
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,19 @@ def check_names(names: Sequence[str]) -> None:
     for seat, name in enumerate(names):
         if folded.index(folded[seat]) < seat:
             raise InvalidInput(f"there is already a player named {quoted(name)}")
+
+
+def with_shooters(players: Sequence[CheckedEntrant], dice: DiceSource) -> list[CheckedEntrant]:
+    """The players, then each logged shooter who is not among them, with no money to bet."""
+    seated = {player.name.casefold(): player for player in players}
+    for name in dice.shooters:
+        seated.setdefault(name.casefold(), CheckedEntrant(name, 0))
+    if len(seated) > limits.PLAYERS:
+        raise InvalidInput(
+            f"a table seats at most {limits.PLAYERS} players, and the log's shooters make"
+            f" {len(seated):,}; play part of the log with --where"
+        )
+    return [*seated.values()]
 
 
 def seat_of(name: str, names: Sequence[str]) -> int:

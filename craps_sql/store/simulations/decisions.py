@@ -1,8 +1,10 @@
 """Reads only what statistics need of a history, in about half the time that whole rows take."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, case, or_
 
 from craps_sql.game.engine.ledger import Records, integers
@@ -16,27 +18,37 @@ PER_ROUND = 2**32  # a moment is round * PER_ROUND + roll, so moments sort in th
 DECISION = integers("moment", "player_id", "wagered", "net")
 
 
-def scan(history: History, last: int) -> Iterator[tuple[Numbers, Numbers, Records]]:
-    """Stretches of rounds up to `last`: their rolls' ids and throws, and the bets they decided.
+class Throws(NamedTuple):
+    roll_ids: Numbers
+    places: Numbers  # in `Book.throws`
+    shooter_ids: Numbers  # read only for supplied dice, and otherwise 0
+    ends_session: NDArray[np.bool_]
 
-    A throw is a place in `Book.throws`. Everything comes in the order of play.
-    """
+
+def scan(history: History, last: int) -> Iterator[tuple[Throws, Records]]:
+    """Stretches of rounds up to `last`, in the order of play: rolls, and the bets they decided."""
     spans, waiting = Spans(history, 1, last), np.zeros(0, DECISION)
     for which, end in spans:
-        roll_ids, throws = _rolls(history, which)
+        throws = _rolls(history, which)
         # Bets are found by the round that placed them, so some must wait for a later stretch.
         bets = np.concatenate([waiting, _decisions(history, which)])
         bets = bets.take(np.argsort(bets["moment"], kind="stable"))
         due = np.searchsorted(bets["moment"], (end + 1) * PER_ROUND)
-        yield roll_ids, throws, bets[:due]
-        waiting, spans.rows = bets[due:], max(len(throws), len(bets))
+        yield throws, bets[:due]
+        waiting, spans.rows = bets[due:], max(len(throws.places), len(bets))
 
 
-def _rolls(history: History, which: ColumnElement[bool]) -> tuple[Numbers, Numbers]:
+def _rolls(history: History, which: ColumnElement[bool]) -> Throws:
     puck = case((DiceRoll.roll_no > 1, sound(Round.point, 0) * ROLL_CODES), else_=0)
-    wanted = {"id": DiceRoll.roll_id, "throw": puck + ROLL_CODE}
+    wanted: dict[str, object] = {"id": DiceRoll.roll_id, "throw": puck + ROLL_CODE}
+    if history.simulation.seed is None:
+        wanted |= {"shooter": sound(DiceRoll.shooter_id), "round": Round.round_no}
     found = history.columns(wanted, ROLLS, history.mine, which)
-    return found["id"], found["throw"]
+    shooter_ids, ends = np.zeros_like(found["id"]), np.zeros(len(found["id"]), bool)
+    if "round" in found:
+        shooter_ids, closes_round = found["shooter"], np.diff(found["round"], append=0) != 0
+        ends = closes_round & np.isin(found["round"], history.session_rounds(which))
+    return Throws(found["id"], found["throw"], shooter_ids, ends)
 
 
 def _decisions(history: History, which: ColumnElement[bool]) -> Records:

@@ -14,6 +14,7 @@ from craps_sql.store.values.stored_weights import dump_model
 
 
 def new_simulation(db: Session, setup: Setup) -> Simulation:
+    log = setup.dice.recording
     simulation = Simulation(
         simulation_id=new_id(db.connection(), "simulations", "simulation_id"),
         name=setup.name,
@@ -29,16 +30,20 @@ def new_simulation(db: Session, setup: Setup) -> Simulation:
         rounds_played=0,
         rolls_played=0,
         longest_bet_rounds=0,
-        unfinished=bool(setup.players),
+        unfinished=any(entrant.strategy for entrant in setup.players),
+        skipped_throws=None if log is None else log.skipped,
         write_token=new_write_token(),
         table_state=encoding.dump_table(Table(shooter=setup.shooter)),
     )
     db.add(simulation)
     db.flush()
-    if setup.dice.recording is not None:
-        supplied_dice.store(db, simulation.simulation_id, setup.dice.recording.codes)
-    for entrant in setup.players:
-        new_player(db, simulation.simulation_id, entrant)
+    ids = {
+        entrant.name.casefold(): new_player(db, simulation.simulation_id, entrant).player_id
+        for entrant in setup.players
+    }
+    if log is not None:
+        shooter_ids = [ids[name.casefold()] for name in setup.dice.shooters]
+        supplied_dice.store(db, simulation.simulation_id, log, shooter_ids)
     return simulation
 
 

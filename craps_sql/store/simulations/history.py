@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
@@ -40,6 +41,7 @@ class Stretch:
     round_nos: Numbers
     points: Numbers
     outcomes: Numbers
+    ends_session: NDArray[np.bool_]
     roll_ids: Numbers
     rolls: Records
     bet_ids: Numbers
@@ -79,6 +81,13 @@ class History:
         last = select(Round).where(self.mine).order_by(Round.round_no.desc()).limit(1)
         stored = [row.round_no for row in catalog.all_rows(self.db, last)]
         return max([self.simulation.rounds_played, *stored])
+
+    def session_rounds(self, *where: ColumnElement[bool]) -> Numbers:
+        """The last round of each session, which only a log can have."""
+        if self.simulation.seed is not None:
+            return np.zeros(0, np.int64)
+        these = self.mine, Round.ends_session.is_not(None), *where
+        return self.columns({"id": sound(Round.round_no)}, Round.__table__, *these)["id"]
 
     def require_rounds(self, first: int, last: int) -> None:
         these = self.mine, Round.round_no.between(first, last)
@@ -134,7 +143,10 @@ class History:
         wanted = {"id": Round.round_no, "point": sound(Round.point, 0), "outcome": outcome}
         rounds = self.columns(wanted, Round.__table__, self.mine, which)
         rolls, bets = self._rolls(which), self._bets(self.mine, which)
-        return Stretch(rounds["id"], rounds["point"], rounds["outcome"], *rolls, *bets, is_last)
+        ends = np.isin(rounds["id"], self.session_rounds(which))
+        return Stretch(
+            rounds["id"], rounds["point"], rounds["outcome"], ends, *rolls, *bets, is_last
+        )
 
     def _rolls(self, which: ColumnElement[bool]) -> tuple[Numbers, Records]:
         wanted = {

@@ -25,6 +25,7 @@ from craps_sql.store.dialects.columns import (
     as_rows,
     null_unless,
 )
+from craps_sql.store.simulations import supplied_dice
 from craps_sql.store.simulations.loaded_table import LoadedTable, new_write_token
 from craps_sql.store.values import encoding
 
@@ -56,7 +57,7 @@ def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     """The caller holds the simulation's lock, and starts a new ledger before more play."""
     connection, table = db.connection(), loaded.table
     round_ids = _save_rounds(db, connection, loaded)
-    first_roll_id = _save_rolls(connection, loaded, round_ids)
+    first_roll_id = _save_rolls(db, connection, loaded, round_ids)
     _save_bets(db, connection, loaded, round_ids)
     _save_players(db, loaded)
     played = int(table.rounds) - loaded.stored_rounds
@@ -129,16 +130,24 @@ def _save_rounds(db: Session, connection: Connection, loaded: LoadedTable) -> Nu
     return np.concatenate([np.array(stored, np.int64), ids])
 
 
-def _save_rolls(connection: Connection, loaded: LoadedTable, round_ids: Numbers) -> int:
+def _save_rolls(
+    db: Session, connection: Connection, loaded: LoadedTable, round_ids: Numbers
+) -> int:
     rolls = loaded.ledger.rolls()
     if not len(rolls):
         return 0
+    its_rounds = round_ids[rolls["round"] - loaded.stored_rounds - 1]
+    these = loaded.dice, int(loaded.table.rolls) - len(rolls), len(rolls)
+    if (shooter_ids := supplied_dice.logged_shooters(*these, loaded.player_ids)) is None:
+        shooter_ids = np.array(loaded.player_ids)[rolls["shooter"]]
+    ends = supplied_dice.session_ends(*these)
+    _update(db, Round, [{"id": int(its_rounds[end - 1]), "ends_session": True} for end in ends])
     ids = dialect_of(connection).reserve_ids(connection, "dice_rolls", "roll_id", len(rolls))
     columns: dict[str, Column] = {
         "roll_id": Serial(ids),
-        "round_id": round_ids[rolls["round"] - loaded.stored_rounds - 1],
+        "round_id": its_rounds,
         "roll_no": rolls["roll"],
-        "shooter_id": np.array(loaded.player_ids)[rolls["shooter"]],
+        "shooter_id": shooter_ids,
         "die1": _DIE1[rolls["dice"]],
         "die2": _DIE2[rolls["dice"]],
         "called_total": _CALLED_TOTAL[rolls["dice"]],
