@@ -87,8 +87,7 @@ def run(
     written = {} if scenario is None else read_scenario(scenario)
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
-    columns = None if dice_columns is None else dice_columns.split(",")
-    options |= given(dice_columns=columns, where=_conditions(where or []) or None)
+    options |= given(dice_columns=dice_columns, where=where or None)
     options |= given(stop_loss=stop_loss, win_goal=win_goal, set=from_options(settings or []))
     options |= given(table_min=table_min, table_max=table_max, odds=odds, srr=srr, weights=weights)
     if dice_from is not None:
@@ -135,21 +134,6 @@ def expand(
     with interrupts.long_job(_RESUME) as pace, connect(db, create=False) as session:
         lines = _result(session, expansion.expand(session, comparison, trial, strategy, pace), json)
     output.say(lines)
-
-
-def _conditions(options: list[str]) -> dict[str, str]:
-    from craps_sql.errors import InvalidInput, quoted
-
-    conditions: dict[str, str] = {}
-    for option in options:
-        column, equals, value = map(str.strip, option.partition("="))
-        if not (column and equals):
-            raise InvalidInput(
-                f"--where takes COLUMN=VALUE, as in shooter=Lee, not {quoted(option)}"
-            )
-        if conditions.setdefault(column, value) != value:
-            raise InvalidInput(f"--where gives the column {quoted(column)} two values")
-    return conditions
 
 
 def _result(db: "Session", result: "RunResult", json: bool) -> list[str]:

@@ -38,10 +38,10 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
         for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:
             if not isinstance(given[key], str):
                 raise InvalidInput(f"{key} must be text in quotes")
-        if "dice_columns" in given:
-            given["dice_columns"] = _columns(given["dice_columns"])
-        if "where" in given:
-            given["where"] = _conditions(given["where"])
+        if not isinstance(given.get("dice_columns", []), str | int | list):
+            raise InvalidInput('dice_columns must name columns, such as ["red", "green"]')
+        if not isinstance(given.get("where", {}), str | list | dict):
+            raise InvalidInput('where must give columns and values, such as { shooter = "Lee" }')
         if "rounds" in given:
             checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
         if given.keys() & {"seed", "rng"}:
@@ -56,19 +56,6 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             given["players"] = _players(given.pop("player"), path.parent)
         with_settings([each.strategy for each in given.get("players", [])], given.get("set"))
         return given
-
-
-def _columns(names: object) -> list[str]:
-    names = names.split(",") if isinstance(names, str) else names
-    if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-        raise InvalidInput('dice_columns must be names in quotes, such as ["red", "green"]')
-    return names
-
-
-def _conditions(table: object) -> dict[str, str]:
-    if not isinstance(table, dict) or any(isinstance(v, dict | list) for v in table.values()):
-        raise InvalidInput('where must give a value for each column, such as { shooter = "Lee" }')
-    return {column: str(value) for column, value in table.items()}
 
 
 def _players(tables: object, folder: Path) -> list[Entrant]:

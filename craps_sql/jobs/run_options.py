@@ -43,8 +43,8 @@ def prepare_run(
     srr: Amount | None = None,
     weights: WeightsLike | None = None,
     source: Setup | None = None,
-    dice_columns: Sequence[str] | str | None = None,
-    where: Mapping[str, str] | None = None,
+    dice_columns: Sequence[str | int] | str | None = None,
+    where: Mapping[str, object] | Sequence[str] | None = None,
 ) -> Setup:
     if source is not None and any(each is not None for each in (dice, seed, rng, srr, weights)):
         raise InvalidInput(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -91,8 +92,8 @@ def run_simulation(
     shooter: str | None = None,
     dice: DiceLike | None = None,
     dice_format: str | None = None,
-    dice_columns: Sequence[str] | str | None = None,
-    where: Mapping[str, str] | None = None,
+    dice_columns: Sequence[str | int] | str | None = None,
+    where: Mapping[str, object] | Sequence[str] | None = None,
     dice_from: int | None = None,
     name: str | None = None,
     stop_loss: Amount | None = None,
@@ -290,16 +291,17 @@ class _Run:
 
     def _play_sessions(self, loaded: LoadedTable, dice: Rolls) -> bool:
         """Returns whether anyone is still playing. Dice from a seed are all one session."""
-        state, ledger = (self.book, loaded.table, loaded.seats), loaded.ledger
+        book, table, seats, ledger = self.book, loaded.table, loaded.seats, loaded.ledger
+        kernel = partial(self.kernel, book, table, seats, loaded.plans)
         others = loaded.model.rolls, self.last_round, len(loaded.bet_ids) + BATCH_BETS, ledger
         start = 0
-        for end in supplied_dice.session_ends(loaded.dice, int(loaded.table.rolls), len(dice)):
-            playing = self.kernel(*state, loaded.plans, dice[start:end], *others)
+        for end in supplied_dice.session_ends(loaded.dice, int(table.rolls), len(dice)):
+            playing = kernel(dice[start:end], *others)
             if len(ledger.rolls()) < end:
                 return playing
-            dealer.end_session(*state, ledger)
+            dealer.end_session(book, table, seats, ledger)
             start = end
-        return self.kernel(*state, loaded.plans, dice[start:], *others)
+        return kernel(dice[start:], *others)
 
     def _result(self, loaded: LoadedTable) -> RunResult:
         players = []

@@ -4,6 +4,7 @@ import random
 from decimal import Decimal
 
 import pytest
+from dice_logs import log
 from helpers import faces, query
 from pytest import approx
 
@@ -51,7 +52,7 @@ def test_a_short_game_is_counted_as_one_would_on_paper(db, dice):
     assert (details.rolls_per_round.count, details.rolls_per_round.simulated) == (8, 13 / 8)
     assert (details.rolls_per_shooter.count, details.rolls_per_shooter.simulated) == (2, 6)
     hand = details.longest_hand
-    assert (hand.rolls, hand.shooter, hand.first_round, hand.finished) == (9, "Mary", 1, True)
+    assert (hand.rolls, hand.shooter, hand.first_round, hand.finished) == (9, None, 1, True)
     wins, losses = details.longest_win_streak, details.longest_lose_streak
     assert (wins.games, wins.first_round, losses.games, losses.first_round) == (2, 1, 3, 5)
     assert [each.count for each in details.totals] == [1, 0, 3, 2, 1, 4, 1, 1, 0, 1, 1]
@@ -93,7 +94,8 @@ def test_a_hand_of_154_rolls_comes_once_in_5_59_billion(memory):
 
 def test_the_longest_hand_may_be_a_later_shooters_and_still_going(db):
     players = MARY, "Don:100:pass:10"
-    hand = details_of(db, [4, 7, 7, 6, 5], players, rules="casino").longest_hand
+    dice = log([4, 7, 7, 6, 5], ["Mary"] * 2 + ["Don"] * 3)
+    hand = details_of(db, dice, players, rules="casino").longest_hand
     assert (hand.rolls, hand.shooter, hand.first_round, hand.finished) == (3, "Don", 2, False)
 
 
@@ -238,7 +240,7 @@ def test_a_test_needs_five_of_its_rarest_outcome_to_be_expected(memory):
 
 def test_the_command_prints_details_after_the_plain_report(cli, target):
     with connect(target) as db:
-        run_simulation(db, ["[red]:100:pass:10"], dice=SCRIPT)
+        run_simulation(db, ["[red]:100:pass:10"], dice=log(SCRIPT, ["[red]"] * len(SCRIPT)))
     said = cli("report", "--details")
     assert said.out.startswith(cli("report").out.partition("Simulation 1")[0])
     assert {

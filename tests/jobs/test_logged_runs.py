@@ -4,25 +4,14 @@ import random
 
 import numpy as np
 import pytest
+from dice_logs import log
 from sqlalchemy import text
 
 import craps_sql as craps
 from craps_sql.errors import InvalidInput
 from craps_sql.files import dice_file
-from craps_sql.game.dice.codes import Labels, Recording, encode
 from craps_sql.jobs.pace import Pace
 from craps_sql.present.run_text import run_lines
-
-
-def labels(values):
-    if values is None:
-        return None
-    names = tuple(dict.fromkeys(values))
-    return Labels(names, np.array([*map(names.index, values)], np.int32), (0,) * len(names))
-
-
-def log(rolls, shooters=None, sessions=None, skipped=0):
-    return Recording(encode(rolls), skipped, labels(shooters), labels(sessions))
 
 
 def rows(db, result, columns, view, order):
@@ -41,6 +30,7 @@ def test_a_logged_shooter_is_the_shooter(memory, rules):
     assert throwers(memory, result) == ["Pat"] * 2 + ["Lee"] * 4
     hand = craps.report_details(memory).longest_hand
     assert (hand.rolls, hand.shooter, hand.first_round) == (4, "Lee", 2)
+    assert [each.name for each in next(craps.replay(memory)).players] == ["Ann", "Lee"]
     said = [*run_lines(result)]
     assert "Seated only to shoot, with no bets: Pat." in said
     assert "Skipped 2 throws that did not count." in said
@@ -155,5 +145,7 @@ def test_columns_and_conditions_reach_the_reader(command, monkeypatch, tmp_path)
     scenario = 'dice = "x.csv"\ndice_columns = ["a", "b"]\nwhere = { set = "A", day = 3 }'
     (tmp_path / "night.toml").write_text(scenario)
     assert command("run", "night.toml").status == 0
-    assert asked == [{"columns": ["a", "b"], "where": {"set": "A", "day": "3"}}] * 2
-    assert "COLUMN=VALUE" in command("run", "--dice", "x.csv", "--where", "A").refusal()
+    assert asked == [
+        {"columns": "a,b", "where": ["set=A", "day=3"]},
+        {"columns": ["a", "b"], "where": {"set": "A", "day": 3}},
+    ]

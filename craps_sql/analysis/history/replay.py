@@ -103,6 +103,7 @@ class _Replay:
         self.names = [player.player_name for player in players]
         self.seats = range(len(players)) if only is None else range(only, only + 1)
         self.worth = [player.starting_bankroll_cents for player in players]
+        self.bettors = [seat for seat in self.seats if self.worth[seat] or only is not None]
         self.on_table = [0] * len(players)
         self.up: dict[tuple[int, int], BetRow] = {}  # by seat and the slot where each lies now
         self.ids: dict[tuple[int, int], int] = {}  # of those rows
@@ -149,7 +150,7 @@ class _Replay:
                 point = throw.next_point
             if outcome and (point or not rolled[round_no]):
                 raise DamagedRow(f"round {round_no} is over, but no dice_rolls row decides it")
-            standings = [self._standing(seat) for seat in self.seats]
+            standings = [self._standing(seat) for seat in self.bettors]
             yield RoundStory(
                 round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings, ends
             )
