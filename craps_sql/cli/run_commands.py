@@ -59,6 +59,12 @@ def run(
     dice_format: Annotated[
         str | None, text("FORMAT", "totals or pairs, for a file with many rolls to a line.")
     ] = None,
+    dice_columns: Annotated[
+        str | None, text("A,B", "The columns of the file that hold the dice.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, text("COLUMN=VALUE", "Play only these rows of the file. Repeatable.")
+    ] = None,
     dice_from: Annotated[
         int | None, number("Play a stored simulation's dice.", metavar="ID")
     ] = None,
@@ -81,6 +87,7 @@ def run(
     written = {} if scenario is None else read_scenario(scenario)
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
+    options |= given(dice_columns=dice_columns, where=where or None)
     options |= given(stop_loss=stop_loss, win_goal=win_goal, set=from_options(settings or []))
     options |= given(table_min=table_min, table_max=table_max, odds=odds, srr=srr, weights=weights)
     if dice_from is not None:

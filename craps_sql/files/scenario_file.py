@@ -16,7 +16,8 @@ from craps_sql.files.weights_file import choose_model
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
-_KEYS = ("name", "rules", "rounds", "seed", "rng", "dice", "dice_format", "shooter", "player")
+_KEYS = ("name", "rules", "rounds", "seed", "rng", "shooter", "player")
+_FILE = ("dice", "dice_format", "dice_columns", "where")
 _MODEL = ("srr", "weights")
 _TABLE = ("table_min", "table_max", "odds")
 
@@ -26,7 +27,7 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
     path = Path(file)
     with located(path):
         given = settings(
-            parse_toml(read_text(path)), (*_KEYS, *_STOP_RULES, *_TABLE, *_MODEL, "set")
+            parse_toml(read_text(path)), (*_KEYS, *_FILE, *_STOP_RULES, *_TABLE, *_MODEL, "set")
         )
         rules = load_rules(given.get("rules", "casino"), path.parent)
         given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
@@ -37,6 +38,10 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
         for key in given.keys() & {"name", "rng", "dice", "dice_format", "shooter"}:
             if not isinstance(given[key], str):
                 raise InvalidInput(f"{key} must be text in quotes")
+        if not isinstance(given.get("dice_columns", []), str | int | list):
+            raise InvalidInput('dice_columns must name columns, such as ["red", "green"]')
+        if not isinstance(given.get("where", {}), str | list | dict):
+            raise InvalidInput('where must give columns and values, such as { shooter = "Lee" }')
         if "rounds" in given:
             checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
         if given.keys() & {"seed", "rng"}:
@@ -71,8 +76,8 @@ def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, A
     """Other dice replace all that a scenario says of its own; other players, all said of them."""
     dropped = {"shooter", "set"} if "players" in options else set()
     if options.keys() & {"dice", "source"}:
-        dropped |= {"seed", "rng", "dice", "dice_format", *_MODEL}
+        dropped |= {"seed", "rng", *_FILE, *_MODEL}
     elif options.keys() & {"seed", "rng", *_MODEL}:
-        dropped |= {"dice", "dice_format", *(_MODEL if options.keys() & _MODEL else ())}
+        dropped |= {*_FILE, *(_MODEL if options.keys() & _MODEL else ())}
     kept = {key: value for key, value in scenario.items() if key not in dropped}
     return kept | options | {"set": kept.get("set", {}) | options.get("set", {})}
