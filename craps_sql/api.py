@@ -20,7 +20,7 @@ from craps_sql.errors import (
     StrategyError,
     TooLarge,
 )
-from craps_sql.files.dice_file import read_dice
+from craps_sql.files.dice.log import read_dice
 from craps_sql.files.entrants import Entrant
 from craps_sql.files.scenario_file import read_scenario
 from craps_sql.files.strategy_file import built_ins as strategies

@@ -55,6 +55,7 @@ LIMIT_ROWS = {
     "Rounds in one": ["ROUNDS"],
     "A rules, strategy or scenario file": ["TOML_BYTES", "TOML_LINE_LENGTH"],
     "A dice file": ["DICE_FILE_BYTES"],
+    "A workbook": ["WORKBOOK_BYTES", "WORKBOOK_CELLS", "WORKBOOK_SECONDS", "WORKBOOK_MEMORY"],
     "Rules in a strategy": ["STRATEGY_RULES", "STRATEGY_RULES_WRITTEN_OUT"],
     "Names in a strategy's memory": ["STRATEGY_MEMORY"],
     "An expression": ["EXPRESSION_LENGTH", "EXPRESSION_DEPTH"],

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any
 
 from craps_sql.errors import InvalidInput, quoted
-from craps_sql.files import dice_file
+from craps_sql.files.dice.log import read_dice
 from craps_sql.game.dice.codes import Recording, encode
 from craps_sql.game.dice.generators import choose_seed
 from craps_sql.game.play.setup import DiceSource
@@ -20,7 +20,7 @@ def choose_dice(given: DiceLike | None, seed: int | None, rng: str | None) -> Di
     if seed is not None or rng is not None:
         raise InvalidInput("supplied dice take no seed or generator; give one or the other")
     if isinstance(given, str | PathLike):
-        given = dice_file.read_dice(given)
+        given = read_dice(given)
     elif not isinstance(given, Recording):
         given = Recording(encode(_rolls(given)))
     if not len(given.codes):

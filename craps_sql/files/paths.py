@@ -10,14 +10,21 @@ from craps_sql import limits
 from craps_sql.errors import InvalidInput
 
 
+def decode(data: bytes) -> str:
+    """Text as Notepad, Excel and PowerShell save it: UTF-8, UTF-16 or Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    # Any bytes are Latin-1, so the library never goes on to a statistical guess.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    if text is None or "\0" in text:
+        raise InvalidInput("this is not plain text; save the file as UTF-8 text")
+    return text
+
+
 def read_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(limits.TOML_BYTES + 1)
-    except UnicodeDecodeError:
-        raise InvalidInput("this is not UTF-8 text; save the file as UTF-8") from None
-    except (OSError, ValueError) as error:
-        raise InvalidInput(f"cannot be read: {getattr(error, 'strerror', error)}") from None
+    """A TOML file, or enough of it to show that it is too long."""
+    text = decode(_read(path, 4 * (limits.TOML_BYTES + 2)))
+    return re.sub(r"\r\n?", "\n", text)
 
 
 def names_a_file(name: str | os.PathLike[str], folder: Path) -> bool:
@@ -26,14 +33,15 @@ def names_a_file(name: str | os.PathLike[str], folder: Path) -> bool:
 
 
 def read_bytes(file: str | PathLike[str]) -> bytes:
+    """A dice file, or enough of it to show that it is too long. `-` is standard input."""
+    return _read(None if file == "-" else Path(file), limits.DICE_FILE_BYTES + 1)
+
+
+def _read(path: Path | None, most: int) -> bytes:
     try:
-        if file == "-":
-            data = sys.stdin.buffer.read(limits.DICE_FILE_BYTES + 1) if sys.stdin else b""
-        else:
-            with Path(file).open("rb") as stream:
-                data = stream.read(limits.DICE_FILE_BYTES + 1)
+        if path is None:
+            return sys.stdin.buffer.read(most) if sys.stdin else b""
+        with path.open("rb") as stream:
+            return stream.read(most)
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot be read: {getattr(error, 'strerror', error)}") from None
-    if len(data) > limits.DICE_FILE_BYTES:
-        raise InvalidInput(f"over {limits.DICE_FILE_BYTES:,} bytes long; split it into parts")
-    return data

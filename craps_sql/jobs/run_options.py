@@ -5,7 +5,7 @@ from os import PathLike
 
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput
-from craps_sql.files import dice_file
+from craps_sql.files.dice.log import read_dice
 from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
 from craps_sql.files.parameters import Settings, with_settings
@@ -43,7 +43,7 @@ def prepare_run(
     if dice_format is not None:
         if not isinstance(dice, str | PathLike):
             raise InvalidInput("a dice format goes with a file of dice")
-        dice = dice_file.read_dice(dice, dice_format)
+        dice = read_dice(dice, dice_format)
     base = source or Setup(load_rules("simplified"), choose_dice(dice, seed, rng))
     rolls = None
     if rounds is not None:

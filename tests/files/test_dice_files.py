@@ -10,7 +10,7 @@ from helpers import query, start
 
 from craps_sql import add_player, connect, create_simulation, limits, place_bet
 from craps_sql.errors import BetRefused, InvalidInput
-from craps_sql.files.dice_file import read_dice
+from craps_sql.files.dice.log import read_dice
 
 FACES = [(3, 4), (6, 1), (2, 2)]
 TOTALS = [7, 11, 12]
@@ -113,27 +113,27 @@ def test_faces_that_only_begin_like_a_count_are_faces():
         ("3,4\n\n# oops\n7,1\n", 4, "a die cannot be '7'; write 1 to 6"),
         ("3,4\n3.5,4\n", 2, "'3.5'"),
         ("3,4\n-3,4\n", 2, "'-3'"),
-        ("7\n13\n", 2, "--dice-format pairs"),
+        ("7\n13\n", 2, "a total cannot be '13'; write 2 to 12"),
         ("7\n70\n", 2, "a total cannot be '70'; write 2 to 12"),
-        ("11\n34\n61\n", 2, "'34'; if that is two faces, add --dice-format pairs"),
-        ("34 61\n", 1, "--dice-format totals or pairs"),
+        ("11\n34\n61\n", 2, "'34'; if each number is a roll, add --dice-format pairs"),
+        ("34 61\n", 1, "add --dice-format pairs"),
         ("3,0\n4,0\n", 1, "decimal comma"),
         ("3\n4\n6\n2\n", 1, "--dice-format totals"),
         ("8\n1\n", 2, "one die"),
         ("3,4\n5,\n", 2, "'5,' is not written like '3,4' on line 1"),
         ("7\n3,4\n", 2, "die1,die2,total"),
-        ("1,3,4\n2,6,1\n", 1, "name the columns"),
+        ("1,3,4\n2,6,1\n", 1, "--dice-columns 2,3 for two faces"),
         ("1,5\n2,6\n3,4\n", 1, "counts 1, 2, 3"),
         ("1,7\n2,6\n3,9\n", 1, "counts 1, 2, 3"),
-        ("red,green\n3,4\n", 1, "'red,green' names no column of dice"),
+        ("mine,yours\n3,4\n", 1, "--dice-columns mine,yours"),
         ("Grand total\n3 4\n5 6\n", 1, "a header, or a title"),
-        ("die1\n3\n4\n", 1, "die1 but no die2"),
-        ("dei1,die2,total\n3,4,7\n", 1, "die2 but no die1"),
-        ("total,Total\n7,8\n", 1, "two columns are named total"),
+        ("die1\n3\n4\n", 1, "'die1' but no other die"),
+        ("red,green,total\n3,4,8\n", 2, "3 and 4 do not make '8'"),
+        ("total,Total\n7,8\n", 1, "--dice-columns 1 for whole rolls, or --dice-columns 2"),
         ("1,3,4\nroll,die1,die2\n2,6,1\n", 1, "above the header"),
         ("die1,die2,total\n3,4,7\n3,4,8\n", 3, "3 and 4 do not make '8'"),
         ("die1,die2,total\n3,,7\n", 2, "a die is missing"),
-        ("roll,total\n1,7\n2,\n", 3, "a total is missing"),
+        ("roll,total\n1,7\n2,\n3,8\n", 3, "the roll is missing"),
         ("total\nseven\n8\n", 2, "'seven'"),
         ("total\n7\n#N/A\n", 3, "'#N/A'"),
         ("total\n3\n3,4\n", 3, "does not fit"),
@@ -143,7 +143,7 @@ def test_faces_that_only_begin_like_a_count_are_faces():
         ('die1,die2,note\n3,4,"oops\n6,1,\n2,2,\n', 2, "left open"),
         ('die1,die2,note\n3,4,hot\n6,1,"\n2,2,"\n', 3, "left open"),
         ('die1,die2,note\n3,4,"two\nlines"\n0,1,\n', 4, "'0'"),
-        ("shooter,result\nAnn,7\n", 1, "name the columns"),
+        ("shooter,mood\nAnn,calm\n", 1, "name the columns"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_line(text, line, words):
@@ -190,9 +190,9 @@ def test_an_enormous_row_gets_a_short_refusal(header, piece):
     assert len(refusal_of(header + piece * 200_000)) < 300
 
 
-def test_a_file_that_is_not_utf8_or_not_there_is_refused():
-    Path("wide.csv").write_text("3,4\n", encoding="utf-16")
-    with pytest.raises(InvalidInput, match=r"wide\.csv: this is not UTF-8"):
+def test_a_file_that_is_not_text_or_not_there_is_refused():
+    Path("wide.csv").write_bytes(b"\x89PNG\0\0")
+    with pytest.raises(InvalidInput, match=r"wide\.csv: this is not plain text"):
         read_dice("wide.csv")
     with pytest.raises(InvalidInput, match=r"lost\.csv: cannot be read"):
         read_dice("lost.csv")

@@ -1,0 +1,184 @@
+"""A dice log with no columns: one roll to a line, or any number of them in a stated format."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import takewhile
+
+import numpy as np
+
+from craps_sql.errors import InvalidInput, located, quoted
+from craps_sql.files.dice import cells
+from craps_sql.files.dice.cells import PAIR, cells_of, faces_code, has_words, total_code, whole
+from craps_sql.files.dice.header import Line, Page
+from craps_sql.files.dice.labels import Transcript
+
+_NAME_THE_COLUMNS = "name the columns in a header: die1 and die2, or total"
+_IN_A_LIST = {
+    "totals": re.compile(r'[^\s,;"\[\]]+'),
+    "pairs": re.compile(r'[\[(]\d,? ?\d[\])]|\d,\d\b|\d\d(?=\d)|[^\s,;"\[\]]+'),
+}
+_IN_PLACE_OF_A_NUMBER = re.compile(
+    r"\W*(nan|inf|null|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\W*",
+    re.IGNORECASE,
+)
+
+
+def read_lines(page: Page, dice_format: str | None, into: Transcript) -> None:
+    titles = list(takewhile(lambda line: _is_a_title(line.text), page.opening))
+    rows = page.opening[len(titles) :]
+    if not rows:
+        for number, text in titles[:1]:
+            with located(f"line {titles[-1].number}"):
+                cells.check_not_a_date(titles[-1].text.strip(' ,;"\n'))
+            raise InvalidInput(f"line {number}: {quoted(text)} is not a roll; {_NAME_THE_COLUMNS}")
+    elif dice_format:
+        _check_titles(titles, dice=1)
+        _line_by_line(page, rows[0].number, lambda line: bytes(_listed(line, dice_format)), into)
+    else:
+        try:
+            _one_to_a_line(page, titles, rows, into)
+        except InvalidInput as error:
+            if advice := format_advice(rows):
+                raise InvalidInput(f"{str(error).rpartition('; ')[0]}; {advice}") from None
+            raise
+
+
+def is_a_roll(line: str) -> bool:
+    with suppress(InvalidInput):
+        _lone_code(line)
+        return True
+    return False
+
+
+def format_advice(rows: list[Line]) -> str:
+    """The format that would read `rows`, if they are not each a roll already."""
+    if sum(is_a_roll(text) and not PAIR.match(text) for _, text in rows) * 2 >= len(rows):
+        return ""
+    fitting = []
+    for dice_format in _IN_A_LIST:
+        with suppress(InvalidInput):
+            for _, text in rows:
+                cut = text if len(text) < 1000 else re.sub(r"(?<=[\s,;])\S{0,6}$", "", text[:1000])
+                bytes(_listed(cut, dice_format))
+            fitting.append(f"--dice-format {dice_format}")
+    return f"if each number is a roll, add {' or '.join(fitting)}" if fitting else ""
+
+
+def _listed(line: str, dice_format: str) -> Iterator[int]:
+    code = _total if dice_format == "totals" else _pair
+    return (code(found[0]) for found in _IN_A_LIST[dice_format].finditer(cells.uncommented(line)))
+
+
+_total = lru_cache(cells.REMEMBERED)(total_code)
+
+
+@lru_cache(cells.REMEMBERED)
+def _pair(cell: str) -> int:
+    return cells.roll_code(cell, pairs=True)
+
+
+def _is_a_title(line: str) -> bool:
+    return has_words(line) and not _is_no_roll(line)
+
+
+def _is_no_roll(line: str) -> bool:
+    return bool(cells.NO_ROLL.fullmatch(cells.uncommented(line).strip(' \t\n,;"')))
+
+
+def _check_titles(titles: list[Line], dice: int) -> None:
+    """With no header to mark where the rolls start, a mistyped first roll can pass for a title."""
+    for number, text in titles:
+        if _resembles_a_roll(cells.uncommented(text).strip(), dice):
+            raise InvalidInput(
+                f"line {number}: {quoted(text)} may be a title or a mistyped roll; "
+                "put # in front of a title, or correct the roll"
+            )
+
+
+def _resembles_a_roll(text: str, dice: int) -> bool:
+    """True of "3,r", "7x", "n/a" and "about 7", where a roll is written as `dice` numbers."""
+    numbers, words = re.findall(r"\d+", text), re.findall(r"[^\W\d]+", text)
+    if any(len(number) == 4 for number in numbers):  # a year: a title, unless a roll comes first
+        return bool(re.match(r'"?\d\d?("?\s*[,;\t]| +\d\b)', text))
+    if text.lstrip('"').startswith(("#", *"0123456789")) or _IN_PLACE_OF_A_NUMBER.fullmatch(text):
+        return True
+    if text.isascii() and all(len(word) < 3 for word in words):
+        return True
+    has_a_die = any(map(whole, re.split(r"\s?[,;\t]\s?", text.replace('"', ""))))
+    return has_a_die or (len(numbers) >= dice and len(words) <= 2)
+
+
+def _one_to_a_line(page: Page, titles: list[Line], rows: list[Line], into: Transcript) -> None:
+    """Rolls with no header: all of them two faces, or all of them a total."""
+    first = next((row for row in rows if not _is_no_roll(row.text)), rows[0])
+    dice = len(cells_of(first.text))
+    if dice == 2:
+        _check_not_numbered(rows)
+    _check_titles(titles, dice)
+
+    def like_the_first(line: str) -> bytes:
+        code = _lone_code(line)
+        if len(cells_of(line)) != dice:
+            raise InvalidInput(
+                f"{quoted(line)} is not written like {quoted(first.text)} on line {first.number}; "
+                "correct one, or mix faces and totals under the header die1,die2,total"
+            )
+        return bytes([code])
+
+    start = len(into.codes)
+    _line_by_line(page, rows[0].number, like_the_first, into)
+    codes = np.array(into.codes[start:])
+    if len(codes) > 1 and total_code("2") <= codes.min() <= codes.max() <= total_code("6"):
+        raise InvalidInput(
+            f"line {first.number}: from {quoted(first.text)} on, no number is above 6, so they may "
+            "be single dice; put two on each line, or add --dice-format totals if they are totals"
+        )
+
+
+def _check_not_numbered(rows: list[Line]) -> None:
+    start = [[whole(cell) for cell in cells_of(text)] for _, text in rows[:7]]
+    if len(start) > 2 and all(row[:1] == [n] and row[1:] != [1] for n, row in enumerate(start, 1)):
+        raise InvalidInput(
+            f"line {rows[0].number}: the first column counts 1, 2, 3, so it may number the rolls; "
+            "if it does, add --dice-columns 2, and if it is a die, --dice-columns 1,2"
+        )
+
+
+def _lone_code(line: str) -> int:
+    """The roll on a line of its own."""
+    match cells_of(line):
+        case [total] if whole(total) == 1:
+            raise InvalidInput("a total cannot be '1'; if that is one die, put two on each line")
+        case [total]:
+            return total_code(total)
+        case [_, zero] if whole(zero) == 0 and re.search(r"\d,0", line):
+            advice = "correct it, or if that is a decimal comma, write whole numbers"
+            raise InvalidInput(f"{quoted(line)} has a 0 for a die; {advice}")
+        case [_, _] as pairs if all(map(PAIR.fullmatch, pairs)):
+            raise InvalidInput(f"{quoted(line)} is not two faces; write one roll on each line")
+        case [die1, die2]:
+            return faces_code(die1, die2)
+    cells.check_not_a_date(line.strip(' ,;"\n'))
+    raise InvalidInput(f"{quoted(line)} is neither two faces nor a total; {_NAME_THE_COLUMNS}")
+
+
+def _line_by_line(
+    page: Page, start: int, read_line: Callable[[str], bytes], into: Transcript
+) -> None:
+    @lru_cache(cells.REMEMBERED)
+    def rolls_on(line: str) -> bytes | None:
+        if cells.holds_nothing(line):
+            return b""
+        return None if _is_no_roll(line) else read_line(line)
+
+    for number, line in enumerate(page.lines(start - 1), start):
+        try:
+            rolls = rolls_on(line)
+        except InvalidInput as error:
+            raise InvalidInput(f"line {number}: {error}") from None
+        if rolls is None:
+            into.skip()
+        else:
+            into.codes += rolls

@@ -1,0 +1,213 @@
+"""A dice log with columns: its rolls, its labels, and the throws that did not count."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from operator import itemgetter
+
+from craps_sql.errors import InvalidInput, located, quoted, suggestion
+from craps_sql.files.dice import cells, headings
+from craps_sql.files.dice.columns import DiceColumns, Sample, reads
+from craps_sql.files.dice.header import Header, Page
+from craps_sql.files.dice.labels import Tags, Transcript
+from craps_sql.files.dice.request import Request, label
+
+_SAMPLE_CELLS = 20_000
+_OPEN_QUOTE = 'a quote (") is left open and would hide the rolls below; close it or remove it'
+_HAND_NUMBER = re.compile(r"(#|(hand|shooter|no)\.? ?#?)? ?\d+(\.0)?", re.IGNORECASE)
+
+
+class Table:
+    def __init__(self, page: Page, header: Header, asked: Request, group: str = "") -> None:
+        """`group` is the group of every roll, where no column gives one."""
+        self.page, self.header, self.group = page, header, group
+        sample = Sample(header, self._first_rows(), asked.dice_format)
+        with located(f"line {header.line_no + (not any(header.names))}"):
+            self.dice = sample.chosen(asked.columns) if asked.columns else sample.found()
+            self.where = {header.column(name): values for name, values in asked.where.items()}
+            by = None if asked.by is None else header.column(asked.by)
+            _check_format(self.dice, asked.dice_format)
+        session = next(iter(header.named(headings.SESSION)), None)
+        self.tagged = _shooter_column(sample), session, by
+        watched = {column for column in (*self.tagged, *self.where) if column is not None}
+        self.labels = dict.fromkeys(sorted(watched), "")
+        self.notes = header.named(headings.NOTE)
+        self.not_notes = {*self.dice.all, *self.tagged[:2], *header.named(headings.TIME)}
+        self.seen: dict[int, dict[str, None]] = {column: {} for column in self.where}
+
+    def read(self, into: Transcript) -> None:
+        self._check_nothing_is_above()
+        width, codes = len(self.header.names), into.codes
+        dice_cells = itemgetter(*self.dice.all)
+        label_cells: Callable[[list[str]], object] = itemgetter(*self.labels or [slice(0)])
+        known: dict[object, int] = {}
+        last_labels, taken, gap = None, True, 0
+        for line_no, row in self._rows():
+            try:
+                if len(row) != width:
+                    row = self._fitted(row)
+                code = known.get(dice_cells(row))
+                if code is None and self._is_filler(row):
+                    continue
+                labels = label_cells(row)
+                if relabelled := labels != last_labels:
+                    last_labels, taken = labels, self._relabel(row, into)
+                if not taken:
+                    continue
+                if code is None and (code := self.dice.code(row)) is None:
+                    if self._has_a_note(row):
+                        into.skip()
+                    elif not (relabelled and self.labels):
+                        gap = gap or line_no  # harmless if no roll follows, as on a form
+                    continue
+            except InvalidInput as error:
+                raise InvalidInput(f"line {line_no}: {error}") from None
+            if gap:
+                raise InvalidInput(
+                    f"line {gap}: the roll is missing; write it, note why there was none, "
+                    "or remove the line"
+                )
+            if len(known) < cells.REMEMBERED:
+                known[dice_cells(row)] = code
+            codes.append(code)
+
+    def check_values_were_found(self) -> None:
+        for column, values in self.where.items():
+            seen = [value[:30] for value in self.seen[column] if value]
+            for value in values:
+                if value.casefold() not in map(str.casefold, self.seen[column]):
+                    advice = suggestion(value, seen[:20]) if seen else "that column is empty"
+                    name = self.header.names[column] or column + 1
+                    raise InvalidInput(f"no row has {quoted(value)} under {quoted(name)}; {advice}")
+
+    def _relabel(self, row: Sequence[str], into: Transcript) -> bool:
+        """Takes the labels of `row`, and says whether it is wanted."""
+        labels = self.labels
+        for column, above in labels.items():
+            labels[column] = label(row[column]) or ("" if column in self.notes else above)
+        shooter, session, group = ("" if at is None else labels[at] for at in self.tagged)
+        into.tag(Tags(shooter, session, group or self.group))
+        taken = True
+        for column, values in self.where.items():
+            self.seen[column][labels[column]] = None
+            taken &= labels[column].casefold() in map(str.casefold, values)
+        return taken
+
+    def _is_filler(self, row: Sequence[str]) -> bool:
+        """Whether `row` is empty, or the header again."""
+        if cells.holds_nothing("".join(row)) and not any(map(cells.whole, row)):
+            return True
+        return [cell.strip() for cell in row] == self.header.names
+
+    def _has_a_note(self, row: Sequence[str]) -> bool:
+        return any(
+            cells.NO_ROLL.fullmatch(cell.strip())
+            or (column in self.notes and cell.strip() not in ("", "NA"))
+            or (column not in self.not_notes and cell != "NA" and re.search(r"[^\W\d]", cell))
+            for column, cell in enumerate(row)
+        )
+
+    def _fitted(self, row: list[str]) -> list[str]:
+        """`row` with a cell for each column, unless its cells may be under the wrong names."""
+        header, width = self.header, len(self.header.names)
+        if len(row) == 1 and len(parts := cells.cells_of(row[0])) == width == len(self.dice.all):
+            return parts  # 3-4 under "die1,die2"
+        if width == 1 and re.fullmatch(r"[\[(].*[\])]", ",".join(row).strip()):
+            return [",".join(row)]  # [3, 4] with no quotes
+        remark = "#" in "".join(row[max(self.dice.all) : width + 1])
+        too_many = "".join(row[width:]).strip() and not remark
+        if too_many or (0 < len(row) < width and header.separator == " "):
+            above = f"header on line {header.line_no}" if any(header.names) else "rows above"
+            raise InvalidInput(
+                f"{quoted(header.separator.join(row))} does not fit the {width}-column {above}; "
+                "name every column, and quote a cell that holds a separator"
+            )
+        return _padded(row, width)
+
+    def _first_rows(self) -> list[list[str]]:
+        width, rows = len(self.header.names), []
+        lines = islice(self.page.lines(self.header.line_no), 100 * _SAMPLE_CELLS)
+        for line in lines:
+            if not cells.holds_nothing(line):
+                rows.append(_padded(cells.split(line, self.header.separator), width))
+                if len(rows) * max(width, 20) >= _SAMPLE_CELLS:
+                    break
+        return rows
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        header = self.header
+        done = 0  # lines below the header that have gone into whole rows
+
+        def without_comments() -> Iterator[str]:
+            # Comments go before the CSV reader sees them, or a quote in one would open a cell.
+            for line in self.page.lines(header.line_no):
+                if "#" in line and reader.line_num == done and self._is_comment(line):
+                    line = ""
+                elif len(line) > cells.LONGEST_ROW:
+                    raise InvalidInput(
+                        f"over {cells.LONGEST_ROW:,} characters long; put each roll on a line"
+                    )
+                yield line
+
+        source: Iterable[str] = without_comments()
+        if header.separator == " ":
+            source = (" ".join(line.split()) + "\n" for line in source)
+        reader = csv.reader(source, delimiter=header.separator, skipinitialspace=True)
+        first = header.line_no + 1
+        try:
+            for row in reader:
+                # A quoted cell may hold line breaks, but one that takes in whole rows is a slip.
+                if reader.line_num != done + 1:
+                    lines = header.separator.join(row).split("\n")
+                    if sum(map(self._reads, lines)) > 1:
+                        raise InvalidInput(_OPEN_QUOTE)
+                if row:
+                    yield first + done, row
+                done = reader.line_num
+        except (InvalidInput, csv.Error) as error:
+            problem = _OPEN_QUOTE if isinstance(error, csv.Error) else error
+            raise InvalidInput(f"line {first + done}: {problem}") from None
+
+    def _reads(self, line: str) -> bool:
+        """Whether `line`, on its own, is a roll of this table."""
+        with suppress(InvalidInput):
+            return reads(self.dice, self._fitted(cells.split(line, self.header.separator)))
+        return False
+
+    def _is_comment(self, line: str) -> bool:
+        start = line.lstrip(" ")
+        if not start.startswith("#") or not cells.holds_nothing(start):
+            return False
+        if not start.startswith("# ") and 0 not in self.dice.all and self._reads(line):
+            raise InvalidInput(
+                f"{quoted(line)} may be a comment or a roll; "
+                "put a space after the # of a comment, or quotes around a first cell"
+            )
+        return True
+
+    def _check_nothing_is_above(self) -> None:
+        for number, text in self.page.opening:
+            if number < self.header.line_no and not cells.has_words(text) and self._reads(text):
+                raise InvalidInput(
+                    f"line {number}: {quoted(text)} is above the header; move it below"
+                )
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return row[:width] + [""] * (width - len(row))
+
+
+def _shooter_column(sample: Sample) -> int | None:
+    """The column that names the shooters. One that only numbers their hands does not."""
+    for kind in headings.SHOOTERS:
+        for column in sample.header.named(kind):
+            if not all(map(_HAND_NUMBER.fullmatch, sample.values(column) or [""])):
+                return column
+    return None
+
+
+def _check_format(dice: DiceColumns, dice_format: str | None) -> None:
+    if dice_format and len(dice.all) == 2 == len(dice.roll):
+        raise InvalidInput("two columns hold the faces; leave out --dice-format")
