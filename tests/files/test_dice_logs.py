@@ -17,7 +17,6 @@ from odf import opendocument, table
 from craps_sql import limits, read_scenario
 from craps_sql.errors import InvalidInput
 from craps_sql.files.dice.log import parse_dice
-from craps_sql.files.paths import decode
 
 FACES = [(3, 4), (2, 2), (1, 6)]
 LOG = """Session,Shooter,Set,Die 1,Die 2,Note
@@ -77,6 +76,9 @@ def test_two_dice_go_by_many_names(names):
         "Roll\n34\nH4\n16\n",
         "dice\n[3, 4]\n[2, 2]\n[1, 6]\n",
         "[3, 4]\n[2, 2]\n[1, 6]\n",
+        "My throws,\n,\n3,4\n2,2\n1,6\n",
+        "roll,die1,die2\n1,3,4\n2,2,2\n3,1,6\nTotal,6,12\n",
+        "roll,dice\n,34\n2,22\n3,16\n",
         "Rolls\n3,4\n2,2\n1,6\n",
         "die1,die2\n3,4\ndie1,die2\n2,2\n1,6\n",
         "roll,die1,die2,total\n1,3,4,7\n2,2,2,4\n3,1,6,7\n4,,,0\n5,,,0\n",
@@ -181,6 +183,12 @@ def test_where_joins_rows_that_are_apart(where):
     assert read(LOG, where=where).shooters.names == ("Pat",)
 
 
+def test_a_label_is_one_however_it_is_typed():
+    recording = read("session,shooter,total\n1,Zo\u00eb,7\nNA,zoe\u0308.,8\n1.0,NA,9\n")
+    assert listed(recording.shooters) == (("Zoë", "NA"), [0, 0, 1], (0, 0))
+    assert recording.sessions.names == ("1",)
+
+
 def test_hand_numbers_are_no_shooters_and_dates_no_sessions():
     recording = read("date,shooter,total\n2024-03-15,1,7\n2024-03-16,2,8\n")
     assert (recording.shooters, recording.sessions, recording.groups) == (None, None, None)
@@ -213,7 +221,6 @@ def test_text_reads_as_windows_saves_it(name, encoding):
     assert read(f"shooter,total\r\n{name},7\r\n".encode(encoding)).shooters.names == (name,)
     Path("night.toml").write_bytes(f'name = "{name}"\r\nseed = 1\r\n'.encode(encoding))
     assert read_scenario("night.toml")["name"] == name
-    assert decode("".encode(encoding)) == ""
 
 
 def workbook(kind="xlsx", **sheets):

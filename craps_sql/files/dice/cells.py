@@ -11,6 +11,7 @@ from craps_sql.game.dice.codes import code_of_faces, code_of_total
 LONGEST_ROW = 100_000  # characters; splitting a longer one would take many times its size
 REMEMBERED = 4096  # spellings of a roll. A file has few, so each is worked out only once.
 
+EMPTY = frozenset(("", "-", "--", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "None", "NULL"))
 NUMBER = re.compile(r"\d{1,20}([.,]\d{0,30})?(e[-+]?\d\d?)?", re.IGNORECASE)
 PAIR = re.compile(r"([1-6])([1-6])(?:\.0+)?")
 NO_ROLL = re.compile(r"no[- ]?(roll|dice)|nr|off( the)? table", re.IGNORECASE)
@@ -25,7 +26,7 @@ _TWO_FACES = re.compile(r"[\[({]? ?(\d)(?:\.0)?(?: ?[-\u2013,;/+&:|x] ?| )(\d)(?
 _HARD = re.compile(r"h(?:ard)? ?(4|6|8|10)|(4|6|8|10) ?h(?:ard)?")
 _SEVEN_OUT = re.compile(r"7[- ]?o(ut)?")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALUE)!)")
-_BLANK = re.compile(r'[-=\s,;"]*+(?P<comment>#|\Z)')
+_BLANK = re.compile(r'[-=`\s,;"]*+(?P<comment>#|\Z)')
 
 
 def holds_nothing(line: str) -> bool:
@@ -40,7 +41,7 @@ def uncommented(text: str) -> str:
 
 def split(line: str, separator: str) -> list[str]:
     line = line[:LONGEST_ROW]
-    line = " ".join(line.split()) if separator == " " else line
+    line = " ".join(line.split()) if separator == " " else line.replace("\n", " ")
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 

@@ -12,7 +12,6 @@ from craps_sql.files.dice.header import Header
 from craps_sql.game.dice.codes import TOTALS, WITH_FACES
 
 _MOST_CANDIDATES = 12
-_EMPTY = frozenset(("", "-", "--", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "None", "NULL"))
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def _agree(code: int, other: int) -> bool:
 
 def _content(cell: str) -> str:
     cell = cells.uncommented(cell).strip()
-    return "" if cell in _EMPTY or cells.NO_ROLL.fullmatch(cell) else cell
+    return "" if cell in cells.EMPTY or cells.NO_ROLL.fullmatch(cell) else cell
 
 
 class Sample:
@@ -224,8 +223,9 @@ class Sample:
         """Whether `column` numbers the rolls, perhaps from 1 again for each hand."""
         numbers = [whole(cell) for cell in self.values(column)[:50]]
         steps = [b - a for a, b in pairwise(numbers) if a is not None and b is not None and b != 1]
-        starts = bool(numbers) and (numbers[0] in (0, 1) or len(steps) > 3)
-        return starts and set(steps) == {1}
+        ones = steps.count(1)
+        starts = bool(numbers) and (numbers[0] in (0, 1, None) or ones > 1)
+        return starts and ones > 0 and ones * 5 >= len(steps) * 4
 
 
 def reads(dice: DiceColumns, row: Sequence[str]) -> bool:

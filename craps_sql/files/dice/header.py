@@ -12,7 +12,7 @@ from craps_sql.errors import InvalidInput, quoted, suggestion
 from craps_sql.files.dice import cells, headings
 from craps_sql.files.dice.cells import could_be_dice, split, whole
 
-_OPENING_LINES = 100  # in which the header must come
+OPENING_LINES = 100  # in which the header must come
 _MOST_COLUMNS = 500  # that are looked at for dice
 
 
@@ -34,7 +34,7 @@ class Page:
     def opening(self) -> list[Line]:
         """The first lines that say something, cut to a length that is cheap to look at."""
         lines = (Line(n, text[: cells.LONGEST_ROW]) for n, text in enumerate(self.lines(), 1))
-        return list(islice(filter(_says_something, lines), _OPENING_LINES))
+        return list(islice(filter(_says_something, lines), OPENING_LINES))
 
 
 def _says_something(line: Line) -> bool:
@@ -91,7 +91,8 @@ def named_header(opening: list[Line], wanted: Sequence[str | int]) -> Header | N
     """The line above the rolls that has the `wanted` names, or else that best names the dice."""
     best, best_rank = None, (False, False, 1)
     for at, (number, text) in enumerate(opening):
-        if best and _has_dice(best, text, wanted):
+        in_brackets = text.startswith(("[", "(")) and could_be_dice(text[:100].strip())
+        if in_brackets or (best and _has_dice(best, text, wanted)):
             break
         for header in _readings(Line(number, text), opening[at + 1 :]):
             if (rank := _rank(header, wanted)) >= best_rank:
@@ -108,7 +109,11 @@ def unnamed_header(opening: list[Line]) -> Header | None:
         if is_a_title or not any(map(could_be_dice, row[:_MOST_COLUMNS])):
             continue
         names = split(opening[at - 1].text, separator) if at else []
-        if len(names) == len(row) and not any(re.search(r"\d{4}| [3-9]", n) for n in names):
+        if (
+            len(names) == len(row)
+            and any(names[1:] or names)
+            and not any(re.search(r"\d{4}| [3-9]", n) for n in names)
+        ):
             return Header(opening[at - 1].number, separator, names)
         return Header(number - 1, separator, [""] * len(row))
     return None
@@ -152,7 +157,8 @@ def _rank(header: Header, wanted: Sequence[str | int]) -> tuple[bool, bool, int]
     names = header.names[:_MOST_COLUMNS]
     filled = [name for name in names if name]
     from_pandas = filled == [str(number) for number in range(len(filled))]
-    if not from_pandas and any(map(cells.NUMBER.fullmatch, names)):  # as in the title "Total,590"
+    has_figures = any(cells.NUMBER.fullmatch(name) or could_be_dice(name) for name in filled)
+    if has_figures and not from_pandas:  # a row, or a title such as "Total,590"
         return False, False, 0
     has_wanted = bool(wanted) and all(header.matching(str(name)) for name in wanted)
     dice = sum(map(headings.perhaps_dice, names))

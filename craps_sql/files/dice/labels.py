@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from craps_sql.files.dice.request import folded
 from craps_sql.game.dice.codes import Labels, Recording
 
 UNNAMED = "unnamed"  # stands for the empty cells above a column's first label
@@ -43,10 +44,10 @@ class Transcript:
         )
 
     def _labels(self, written: tuple[str, ...]) -> Labels:
-        """Pat and pat are one name, and a name with no roll is left out."""
+        """A name with no roll is left out."""
         lengths = np.diff(self._starts, append=len(self.codes))
         tags_at = np.array(self._tags_at)
-        keys = [(name or UNNAMED).casefold() for name in written]
+        keys = [folded(name or UNNAMED) for name in written]
         names: dict[str, str] = {}
         for tags in dict.fromkeys(tags_at[lengths > 0].tolist()):
             names.setdefault(keys[tags], written[tags] or UNNAMED)

@@ -8,7 +8,14 @@ from craps_sql import limits
 from craps_sql.errors import InvalidInput, located, quoted, suggestion
 from craps_sql.files import paths
 from craps_sql.files.dice import cells, headings, lines, workbook
-from craps_sql.files.dice.header import Header, Line, Page, named_header, unnamed_header
+from craps_sql.files.dice.header import (
+    OPENING_LINES,
+    Header,
+    Line,
+    Page,
+    named_header,
+    unnamed_header,
+)
 from craps_sql.files.dice.labels import Tags, Transcript
 from craps_sql.files.dice.request import ColumnsLike, Request, WhereLike, request
 from craps_sql.files.dice.table import Table
@@ -103,6 +110,8 @@ def _read_page(
     header = _header(page, asked)
     if header is None:
         lines.read_lines(page, asked.dice_format, into)
+        return
+    if not _below(page, header) and len(page.opening) < OPENING_LINES:
         return
     try:
         table = Table(page, header, asked, group)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from unicodedata import normalize
 
 from craps_sql.checks import choice
 from craps_sql.errors import InvalidInput, quoted
@@ -33,7 +34,12 @@ def request(
 @lru_cache(REMEMBERED)
 def label(cell: str) -> str:
     """`cell` with single spaces, and 3 where a spreadsheet wrote 3.0."""
-    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(cell.split()))
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(normalize("NFKC", cell).split()))
+
+
+def folded(name: str) -> str:
+    """What a label has in common with its other spellings: Pat, pat and "Pat." are one."""
+    return name.casefold().rstrip(".")
 
 
 def _columns(given: ColumnsLike | None) -> tuple[str | int, ...]:

@@ -12,10 +12,11 @@ from craps_sql.files.dice import cells, headings
 from craps_sql.files.dice.columns import DiceColumns, Sample, reads
 from craps_sql.files.dice.header import Header, Page
 from craps_sql.files.dice.labels import Tags, Transcript
-from craps_sql.files.dice.request import Request, label
+from craps_sql.files.dice.request import Request, folded, label
 
 _SAMPLE_CELLS = 20_000
 _OPEN_QUOTE = 'a quote (") is left open and would hide the rolls below; close it or remove it'
+_SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 _HAND_NUMBER = re.compile(r"(#|(hand|shooter|no)\.? ?#?)? ?\d+(\.0)?", re.IGNORECASE)
 
 
@@ -77,7 +78,7 @@ class Table:
         for column, values in self.where.items():
             seen = [value[:30] for value in self.seen[column] if value]
             for value in values:
-                if value.casefold() not in map(str.casefold, self.seen[column]):
+                if folded(value) not in map(folded, self.seen[column]):
                     advice = suggestion(value, seen[:20]) if seen else "that column is empty"
                     name = self.header.names[column] or column + 1
                     raise InvalidInput(f"no row has {quoted(value)} under {quoted(name)}; {advice}")
@@ -86,27 +87,33 @@ class Table:
         """Takes the labels of `row`, and says whether it is wanted."""
         labels = self.labels
         for column, above in labels.items():
-            labels[column] = label(row[column]) or ("" if column in self.notes else above)
+            name = label(row[column])
+            if name in cells.EMPTY and (name, column) != ("NA", self.tagged[0]):  # or initials
+                name = "" if column in self.notes else above
+            labels[column] = name
         shooter, session, group = ("" if at is None else labels[at] for at in self.tagged)
         into.tag(Tags(shooter, session, group or self.group))
         taken = True
         for column, values in self.where.items():
             self.seen[column][labels[column]] = None
-            taken &= labels[column].casefold() in map(str.casefold, values)
+            taken &= folded(labels[column]) in map(folded, values)
         return taken
 
     def _is_filler(self, row: Sequence[str]) -> bool:
-        """Whether `row` is empty, or the header again."""
+        """Whether `row` is empty, sums up the rows above, or is the header again."""
         if cells.holds_nothing("".join(row)) and not any(map(cells.whole, row)):
+            return True
+        if 0 not in self.dice.all and _SUMMARY.fullmatch(row[0].strip()):
             return True
         return [cell.strip() for cell in row] == self.header.names
 
     def _has_a_note(self, row: Sequence[str]) -> bool:
         return any(
             cells.NO_ROLL.fullmatch(cell.strip())
-            or (column in self.notes and cell.strip() not in ("", "NA"))
-            or (column not in self.not_notes and cell != "NA" and re.search(r"[^\W\d]", cell))
+            or column in self.notes
+            or (column not in self.not_notes and re.search(r"[^\W\d]", cell))
             for column, cell in enumerate(row)
+            if cell.strip() not in cells.EMPTY
         )
 
     def _fitted(self, row: list[str]) -> list[str]:
