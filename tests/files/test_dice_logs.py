@@ -95,6 +95,8 @@ def test_faces_in_the_file_are_kept(log):
         '"x"\n"1" 7\n"2" 4\n"3" 11\n',
         ",0\n0,7\n1,4\n2,11\n",
         "0\n7\n4\n11\n",
+        "roll,total\n1,7\n2,4\n3,11\nAverage,7\n",
+        "shooter,total\nSum,7\nSum,4\nLee,11\nTotal,22\n",
         "Roll,Result\n1,7\n2,4\n3,11\n",
         "roll,outcome\n7o,lose\n4,point\n11,none\n",
     ],

@@ -224,7 +224,7 @@ class Sample:
         numbers = [whole(cell) for cell in self.values(column)[:50]]
         steps = [b - a for a, b in pairwise(numbers) if a is not None and b is not None and b != 1]
         ones = steps.count(1)
-        starts = bool(numbers) and (numbers[0] in (0, 1, None) or ones > 1)
+        starts = bool(numbers) and (numbers[0] in (0, 1, 2, None) or ones == len(steps) > 3)
         return starts and ones > 0 and ones * 5 >= len(steps) * 4
 
 

@@ -1,6 +1,7 @@
 """What people call the columns of a dice log. Each pattern is for a name without its spaces."""
 
 import re
+from functools import lru_cache
 
 _DIE = "(die|dice|face|cube|dado|d[eé]|w[uü]rfel)"
 _WHICH = (
@@ -37,6 +38,7 @@ BOOKKEEPING = re.compile(
 )
 
 
+@lru_cache(1024)
 def plain(name: str) -> str:
     """`name` as the patterns take it: "Roll #" is "rollno", and "Die 1 (red)" is "die1"."""
     name = re.sub(r"(?<=\w)\s?\([^()]*\)$", "", name[:100].lower())

@@ -111,11 +111,11 @@ def _read_page(
     if header is None:
         lines.read_lines(page, asked.dice_format, into)
         return
-    if not _below(page, header) and len(page.opening) < OPENING_LINES:
-        return
     try:
         table = Table(page, header, asked, group)
     except InvalidInput as error:
+        if not _below(page, header) and len(page.opening) < OPENING_LINES:
+            return  # a header with no rows
         advice = "" if any(header.names) else lines.format_advice(_below(page, header))
         raise InvalidInput(f"{error}; {advice}" if advice else str(error)) from None
     table.read(into)

@@ -16,7 +16,12 @@ from craps_sql.files.dice.request import Request, folded, label
 
 _SAMPLE_CELLS = 20_000
 _OPEN_QUOTE = 'a quote (") is left open and would hide the rolls below; close it or remove it'
-_SUMMARY = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+_SUMMARIES = frozenset(
+    case(word) + end
+    for word in ("total", "totals", "grand total", "sum", "average", "mean")
+    for case in (str.lower, str.upper, str.title, str.capitalize)
+    for end in ("", ":")
+)
 _HAND_NUMBER = re.compile(r"(#|(hand|shooter|no)\.? ?#?)? ?\d+(\.0)?", re.IGNORECASE)
 
 
@@ -50,7 +55,7 @@ class Table:
                 if len(row) != width:
                     row = self._fitted(row)
                 code = known.get(dice_cells(row))
-                if code is None and self._is_filler(row):
+                if (code is None or row[0] in _SUMMARIES) and self._is_filler(row):
                     continue
                 labels = label_cells(row)
                 if relabelled := labels != last_labels:
@@ -103,8 +108,8 @@ class Table:
         """Whether `row` is empty, sums up the rows above, or is the header again."""
         if cells.holds_nothing("".join(row)) and not any(map(cells.whole, row)):
             return True
-        if 0 not in self.dice.all and _SUMMARY.fullmatch(row[0].strip()):
-            return True
+        if row[0] in _SUMMARIES and 0 not in self.dice.all:
+            return self.tagged[0] != 0 or not reads(self.dice, row)  # or it is a shooter's name
         return [cell.strip() for cell in row] == self.header.names
 
     def _has_a_note(self, row: Sequence[str]) -> bool:
