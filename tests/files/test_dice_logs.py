@@ -105,6 +105,13 @@ def test_a_column_of_totals_is_told_from_a_count(log):
     assert rolls_in(log) == [7, 4, 11]
 
 
+@pytest.mark.parametrize("header", ["", "roll 1,roll 2,roll 3\n"])
+def test_a_grid_of_rolls_gets_no_hint_that_would_drop_some(header):
+    log = header + "8,5,9\n4,10,7\n"
+    assert re.findall(r"--dice\S+ \w+", refusal_of(log)) == ["--dice-format totals"]
+    assert rolls_in(log, dice_format="totals") == [8, 5, 9, 4, 10, 7]
+
+
 def test_pairs_need_no_spaces():
     assert rolls_in("3422\n# a break\n16\n", dice_format="pairs") == FACES
     assert rolls_in("3-4 [2, 2], 1,6\n", dice_format="pairs") == FACES
@@ -132,6 +139,7 @@ def test_eleven_is_asked_about_when_nothing_says_what_it_is():
         "1,3,4\n2,2,2\n3,1,6\n",
         "Pat;3;4\nPat;2;2\nLee;1;6\n",
         "who,what\nPat,3-4\nPat,2-2\nLee,1-6\n",
+        "left,right,total\n3,4,100\n2,2,110\n1,6,90\n",
         "die1,die2,total\n3,4,100\n2,2,110\n1,6,90\n",
     ],
 )

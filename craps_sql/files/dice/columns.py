@@ -99,7 +99,7 @@ class Sample:
         """Faces that do not add up to `total` are kept, so that their line is refused."""
         dice = self.header.named(headings.PERHAPS_A_DIE)
         if len(dice) == 2 and all(self._holds_faces(die) or not self.values(die) for die in dice):
-            return DiceColumns(self._in_order(dice), total)
+            return self._named_faces(self._in_order(dice), [total])
         both = [column for column in rolls if self._holds_both_faces(column)]
         return DiceColumns((both[0],), total, pairs=True) if both else self._alone((total,))
 
@@ -186,7 +186,8 @@ class Sample:
             *(f"{self.header.option(two)} for two faces" for two in combinations(faces[:3], 2)),
             *(f"{self.header.option([column])} for whole rolls" for column in rolls[:3]),
         ]
-        if not ways or len(faces) > 3:
+        is_a_grid = len(rolls) > 2 and len(faces) + len(rolls) == len(self.header.names)
+        if not ways or len(faces) > 3 or is_a_grid:
             return InvalidInput(f"{cause}; name the columns in a header: die1 and die2, or total")
         return InvalidInput(f"{cause}; add {', or '.join(ways)}")
 

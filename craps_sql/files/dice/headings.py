@@ -24,6 +24,7 @@ PERHAPS_A_ROLL = re.compile(
     "|(result|outcome|value|number|face|pair|score)s?|combo|combination|[x0]|v1"
 )
 SECOND_DIE = re.compile("2|b$|two|second|right|(?<!w)hi|max")
+NTH_ROLL = re.compile(r"(roll|throw|toss)\d+")
 
 SHOOTERS = [
     re.compile(f"{word}s?(name|id|initials)?")

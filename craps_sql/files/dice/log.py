@@ -116,7 +116,7 @@ def _read_page(
     except InvalidInput as error:
         if not _below(page, header) and len(page.opening) < OPENING_LINES:
             return  # a header with no rows
-        advice = "" if any(header.names) else lines.format_advice(_below(page, header))
+        advice = lines.format_advice(_below(page, header)) if _may_be_a_list(header) else ""
         raise InvalidInput(f"{error}; {advice}" if advice else str(error)) from None
     table.read(into)
     if alone:
@@ -129,7 +129,8 @@ def _header(page: Page, asked: Request) -> Header | None:
     if header := named_header(page.opening, asked.columns):
         if needs_columns:
             return header
-        if asked.dice_format and (header.separator == " " or len(header.names) == 1):
+        is_a_title = header.separator == " " or len(header.names) == 1 or _may_be_a_list(header)
+        if asked.dice_format and is_a_title:
             return None
         _check_is_no_title(page, header)
         return header
@@ -145,6 +146,11 @@ def _header(page: Page, asked: Request) -> Header | None:
     )
     has_columns = len(header.names) > 2 and not lines.is_a_roll(rows[0].text)
     return header if has_columns and not is_a_list else None
+
+
+def _may_be_a_list(header: Header) -> bool:
+    """Whether a row may hold several rolls: there are no names, or only roll 1, roll 2, roll 3."""
+    return not any(header.names) or len(header.named(headings.NTH_ROLL)) == len(header.names)
 
 
 def _below(page: Page, header: Header) -> list[Line]:
