@@ -12,7 +12,7 @@ import numpy as np
 from craps_sql.analysis.distribution import Array
 from craps_sql.analysis.fairness import DOUBTFUL, FAIR_SRR, Fairness, fairness_of, sevens_level
 from craps_sql.errors import InvalidInput
-from craps_sql.files.dice_file import read_dice
+from craps_sql.files.dice.log import read_dice
 from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.game.dice.codes import TOTALS, Recording, Rolls
 

@@ -7,6 +7,8 @@ import typer
 from craps_sql.cli import interrupts, output
 from craps_sql.cli.options import (
     Db,
+    DiceColumns,
+    DiceFormat,
     Json,
     Odds,
     Seed,
@@ -17,6 +19,7 @@ from craps_sql.cli.options import (
     TableMax,
     TableMin,
     Weights,
+    Where,
     WinGoal,
     count,
     given,
@@ -56,15 +59,9 @@ def run(
     seed: Seed = None,
     rng: Annotated[str | None, text("NAME", "pcg64 (the default), glibc or msvc.")] = None,
     dice: Annotated[str | None, text("FILE", "Recorded rolls; - is standard input.")] = None,
-    dice_format: Annotated[
-        str | None, text("FORMAT", "totals or pairs, for a file with many rolls to a line.")
-    ] = None,
-    dice_columns: Annotated[
-        str | None, text("A,B", "The columns of the file that hold the dice.")
-    ] = None,
-    where: Annotated[
-        list[str] | None, text("COLUMN=VALUE", "Play only these rows of the file. Repeatable.")
-    ] = None,
+    dice_format: DiceFormat = None,
+    dice_columns: DiceColumns = None,
+    where: Where = None,
     dice_from: Annotated[
         int | None, number("Play a stored simulation's dice.", metavar="ID")
     ] = None,

@@ -12,7 +12,7 @@ import numpy as np
 
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, located, one_line, quoted
-from craps_sql.files.dice_file import read_dice
+from craps_sql.files.dice.log import read_dice
 from craps_sql.files.paths import read_text
 from craps_sql.files.toml_tables import entries, parse_toml, settings
 from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES, Recording, code_of_total

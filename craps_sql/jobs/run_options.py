@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any
 
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput
-from craps_sql.files import dice_file
+from craps_sql.files.dice.log import read_dice
 from craps_sql.files.dice_source import DiceLike, choose_dice
 from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
 from craps_sql.files.parameters import Settings, with_settings
@@ -21,7 +20,6 @@ from craps_sql.game.play.setup import Setup, check_names, label, seat_of, with_s
 
 DEFAULT_ROUNDS = 100
 DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
-_READING = {"dice_format": "a dice format", "columns": "--dice-columns", "where": "--where"}
 
 
 def prepare_run(
@@ -50,11 +48,11 @@ def prepare_run(
         raise InvalidInput(
             "the dice of another simulation take no seed, generator, weights or file"
         )
-    reading: dict[str, Any] = {"dice_format": dice_format, "columns": dice_columns, "where": where}
-    if reading := {key: value for key, value in reading.items() if value is not None}:
-        if not isinstance(dice, str | PathLike):
-            raise InvalidInput(f"{_READING[next(iter(reading))]} goes with a file of dice")
-        dice = dice_file.read_dice(dice, **reading)
+    reading = {"--dice-format": dice_format, "--dice-columns": dice_columns, "--where": where}
+    if isinstance(dice, str | PathLike):
+        dice = read_dice(dice, dice_format, dice_columns, where)
+    elif given := [option for option, value in reading.items() if value is not None]:
+        raise InvalidInput(f"{given[0]} goes with a file of dice")
     base = source or Setup(
         load_rules("simplified"), choose_dice(dice, seed, rng, choose_model(srr, weights))
     )

@@ -55,7 +55,8 @@ def _against_exact(figure: Share | MeanRolls, show: Callable[[float], str]) -> t
 def _records(details: Details) -> Iterator[str]:
     if hand := details.longest_hand:
         rolls = plural(hand.rolls, "roll") + ("" if hand.finished else " so far")
-        yield f"Longest hand: {rolls}, by {hand.shooter}, from round {hand.first_round:,}"
+        by = f", by {hand.shooter}" if hand.shooter else ""
+        yield f"Longest hand: {rolls}{by}, from round {hand.first_round:,}"
         if hand.chance < 0.5:
             yield f"  A hand lasts that long {rarely(hand.chance)}."
     streaks = {"winning": details.longest_win_streak, "losing": details.longest_lose_streak}

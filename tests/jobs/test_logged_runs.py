@@ -9,7 +9,6 @@ from sqlalchemy import text
 
 import craps_sql as craps
 from craps_sql.errors import InvalidInput
-from craps_sql.files import dice_file
 from craps_sql.jobs.pace import Pace
 from craps_sql.present.run_text import run_lines
 
@@ -137,15 +136,11 @@ def test_a_log_plays_alike_in_batches_resumed_and_borrowed(db, compiled):
     assert [*craps.replay(db, first=len(stories) - 9)] == stories[-10:]
 
 
-def test_columns_and_conditions_reach_the_reader(command, monkeypatch, tmp_path):
-    asked = []
-    monkeypatch.setattr(dice_file, "read_dice", lambda _, **how: asked.append(how) or log([7]))
-    where = "--where", "set=A", "--where", "day=3"
-    assert command("run", "--dice", "x.csv", "--dice-columns", "a,b", *where).status == 0
+def test_columns_and_conditions_choose_the_rolls(command, tmp_path):
+    (tmp_path / "x.csv").write_text("set,day,a,b,c\nA,3,3,4,1\nB,3,1,1,1\nA,4,2,2,1\nA,3,5,6,1\n")
     scenario = 'dice = "x.csv"\ndice_columns = ["a", "b"]\nwhere = { set = "A", day = 3 }'
     (tmp_path / "night.toml").write_text(scenario)
-    assert command("run", "night.toml").status == 0
-    assert asked == [
-        {"columns": "a,b", "where": ["set=A", "day=3"]},
-        {"columns": ["a", "b"], "where": {"set": "A", "day": 3}},
-    ]
+    options = "--dice", "x.csv", "--dice-columns", "a,b", "--where", "set=A", "--where", "day=3"
+    for arguments in options, ["night.toml"]:
+        run = command("run", *arguments, "--json").json()
+        assert (run["rolls"], run["players"][0]["net"]) == (2, 20)
