@@ -54,6 +54,8 @@ def _logged(path: Path) -> DiceModel:
     try:
         recording = read_dice(path)
     except InvalidInput as error:
+        if re.search(rf"'({'|'.join(_KINDS)}|log) ?=", str(error), re.IGNORECASE):
+            raise InvalidInput(f"{path}: the name of a file of weights must end in .toml") from None
         hint = "; with --weights, that goes in a TOML file (see docs/weighted-dice.md)"
         raise InvalidInput(str(error) + hint * ("--dice-" in str(error))) from None
     with located(path):
@@ -78,7 +80,11 @@ def _written(table: Mapping[str, Any], folder: Path) -> DiceModel:
     if given.keys() & _LOG:
         if not isinstance(log := given.get("log"), str) or given.keys() - _LOG:
             raise InvalidInput('to count a log, write log = "FILE", and no weights of your own')
-        return _counted(read_dice(folder / log, *map(given.get, _LOG[1:])))
+        try:
+            return _counted(read_dice(folder / log, *map(given.get, _LOG[1:])))
+        except InvalidInput as error:
+            option = r"--dice-(format|columns) (\w+(?:,\w+)?)"
+            raise InvalidInput(re.sub(option, r'dice_\1 = "\2"', str(error))) from None
     if "come_out" not in given:
         return DiceModel(_weights(given), _weights(given))
     with located("come_out"):
@@ -143,6 +149,11 @@ def _number(value: object, what: str) -> Fraction:
     """To nine decimal places, which is as fine as the dice can be dealt."""
     number = to_number(value)
     if not (number.is_finite() and 0 <= number <= limits.WEIGHT):
+        if re.fullmatch(r"[\d. ]+(%|/[\d ]+)", str(value)):
+            raise InvalidInput(
+                f"{what} must be a plain number, not {quoted(value)}; only the proportions "
+                "matter, so write 16 for 16%, or 5 for 5/36 if all are out of 36"
+            )
         most = f"{limits.WEIGHT:,}"
         raise InvalidInput(f"{what} must be a number from 0 to {most}, not {quoted(value)}")
     return Fraction(round(number, 9))

@@ -18,7 +18,7 @@ def contents_lines(contents: Contents) -> Iterator[str]:
     rows = []
     for s in contents.simulations:
         size = _size(s.rounds, "round") + ", unfinished" * bool(s.unfinished)
-        seed = _seed(s, "seed ?" if s.rng else "supplied dice")
+        seed = _seed(s, "seed ?" if s.rng else "supplied dice") + "; weighted dice" * s.weighted
         rows.append(
             _row(s.simulation_id, "simulation", s, _some(s.players), size, s.rules or "?", seed)
         )

@@ -33,6 +33,7 @@ class StoredSimulation:
     rounds: int | None
     rolls: int | None
     unfinished: bool | None
+    weighted: bool
     players: list[str]
 
 
@@ -89,8 +90,11 @@ def list_stored(db: Session) -> Contents:
 
     simulations = rows(
         Simulation,
-        "simulation_id name created_at rules_name rng seed rounds_played rolls_played unfinished",
+        "simulation_id name created_at rules_name rng seed rounds_played rolls_played unfinished "
+        "dice_weights",
     )
+    for row in simulations:
+        row[-1] = row[-1] is not None
     comparisons = rows(
         Comparison, "comparison_id created_at rules_name seed trials_played partial name"
     )

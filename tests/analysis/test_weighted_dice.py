@@ -184,6 +184,8 @@ def test_a_log_shows_an_edge_only_beyond_luck():
         ("faces = [0, 0, 0, 0, 0, 0]", "a 7 must come"),
         ("faces = [1, 0, 0, 0, 0, 1]", "a point must be set"),
         ("[come_out]\nsrr = 'x'", "come_out: srr is"),
+        ("faces = ['1/6', 1, 1, 1, 1, 1]", "only the proportions"),
+        ("faces = ['16%', 1, 1, 1, 1, 1]", "only the proportions"),
         ("log = 3", 'log = "FILE"'),
     ],
 )
@@ -198,3 +200,33 @@ def test_bad_weights_are_refused(command, content, words):
 def test_a_ratio_goes_with_no_other_dice(command, more):
     Path("d.txt").write_text("7\n")
     assert command("run", "--srr", 7, *more).refusal()
+
+
+@pytest.mark.parametrize("heading", ["Count", "weight", "Times rolled"])
+def test_a_tally_is_not_taken_for_a_log_of_eleven_throws(command, heading):
+    rows = "".join(f"{total},{6 - abs(total - 7)}\n" for total in range(2, 13))
+    Path("t.csv").write_text(f"total,{heading}\n{rows}")
+    assert "tally" in command("edges", "--weights", "t.csv").refusal()
+    assert "tally" in command("dice", "t.csv").refusal()
+
+
+def test_a_count_that_numbers_the_throws_is_no_tally():
+    Path("t.csv").write_text("count,total\n" + "".join(f"{n},{n + 3}\n" for n in range(1, 8)))
+    assert choose_model(None, "t.csv").throws == 7
+
+
+def test_hints_about_weights_can_be_followed(command):
+    Path("w.txt").write_text("srr = 6.3\n")
+    assert "end in .toml" in command("edges", "--weights", "w.txt").refusal()
+    Path("d.txt").write_text("34 61 55\n")
+    Path("w.toml").write_text('log = "d.txt"\n')
+    assert 'add dice_format = "pairs"' in command("edges", "--weights", "w.toml").refusal()
+    Path("w.toml").write_text('log = "d.txt"\ndice_format = "pairs"\n')
+    assert choose_model(None, "w.toml").throws == 3
+
+
+def test_the_list_says_which_simulations_had_weighted_dice(command):
+    command("run", "--rounds", 1)
+    assert "weighted" not in command("list").out
+    command("run", "--rounds", 1, "--srr", 7)
+    assert command("list").out.count("weighted dice") == 1

@@ -31,6 +31,9 @@ SHOOTERS = [
     for word in ("shooter", "thrower", "roller", "player", "name")
 ]
 SESSION = re.compile(f"session({_NUMBERED}|name|date)")
+TALLY = re.compile(
+    "(count|weight|occurrence|percent(age)?|chance)s?|times(rolled)?|tally|freq(uency)?|prob(ability)?"
+)
 NOTE = re.compile("(note|comment|remark|flag)s?")
 TIME = re.compile("date|day|time|datetime|timestamp")
 BOOKKEEPING = re.compile(

@@ -29,12 +29,15 @@ class Table:
     def __init__(self, page: Page, header: Header, asked: Request, group: str = "") -> None:
         """`group` is the group of every roll, where no column gives one."""
         self.page, self.header, self.group = page, header, group
-        sample = Sample(header, self._first_rows(), asked.dice_format)
+        rows = self._first_rows()
+        sample = Sample(header, rows, asked.dice_format)
         with located(f"line {header.line_no + (not any(header.names))}"):
             self.dice = sample.chosen(asked.columns) if asked.columns else sample.found()
             self.where = {header.column(name): values for name, values in asked.where.items()}
             by = None if asked.by is None else header.column(asked.by)
             _check_format(self.dice, asked.dice_format)
+            if not asked.columns:
+                _check_is_no_tally(header, self.dice, rows)
         session = next(iter(header.named(headings.SESSION)), None)
         self.tagged = _shooter_column(sample), session, by
         watched = {column for column in (*self.tagged, *self.where) if column is not None}
@@ -218,6 +221,20 @@ def _shooter_column(sample: Sample) -> int | None:
             if not all(map(_HAND_NUMBER.fullmatch, sample.values(column) or [""])):
                 return column
     return None
+
+
+def _check_is_no_tally(header: Header, dice: DiceColumns, rows: list[list[str]]) -> None:
+    """A tally has each roll once, beside a figure that does not just number the rows."""
+    rolls = [itemgetter(*dice.all)(row) for row in rows]
+    if len(rolls) < 6 or len(set(rolls)) < len(rolls):
+        return
+    for column in header.named(headings.TALLY):
+        figures = [row[column].strip() for row in rows]
+        if not any(figures == [str(first + n) for n in range(len(rows))] for first in (0, 1)):
+            raise InvalidInput(
+                f"{quoted(header.names[column])} makes this a tally, and a log has a row for each "
+                "throw; for --weights, put the figures in a TOML file (see docs/weighted-dice.md)"
+            )
 
 
 def _check_format(dice: DiceColumns, dice_format: str | None) -> None:
