@@ -31,6 +31,10 @@ def _hint(line: str) -> str:
         return "; retype its spaces, as one is of a special kind"
     if re.search("[\u2018\u2019\u201c\u201d]", line) and '"' not in line:
         return '; use straight quotes (") in place of curly ones'
+    if re.search(r'"[^"]*\\', line):
+        return "; write a Windows path with / in place of each backslash"
+    if re.search(r"=\s*\d+,\d+\s*$|=[\s\d.,\[]*\d\s*[%/]", line):
+        return "; write a number with digits and a point only, as in 6.3"
     if line.strip() and not re.search(r"[=\[\]]", line):
         return "; start a title or remark with #"
     if re.search(r"=\s*[^\s\"'\[{]", line):

@@ -65,6 +65,8 @@ def _logged(path: Path) -> DiceModel:
 def _counted(log: Recording) -> DiceModel:
     """A log may put either face first, or give a total alone, so a count is shared out."""
     counts = np.bincount(log.codes, minlength=len(TOTALS))
+    if not counts[np.equal(TOTALS, 7)].any():
+        raise InvalidInput("the log has no 7, so it is too short to give the dice their weights")
     pairs = counts[:WITH_FACES].reshape(6, 6)
     weights = whole_weights(
         [

@@ -186,6 +186,9 @@ def test_a_log_shows_an_edge_only_beyond_luck():
         ("[come_out]\nsrr = 'x'", "come_out: srr is"),
         ("faces = ['1/6', 1, 1, 1, 1, 1]", "only the proportions"),
         ("faces = ['16%', 1, 1, 1, 1, 1]", "only the proportions"),
+        ("srr = 6,3", "a point only"),
+        ("faces = [1/6, 1/6]", "a point only"),
+        ('log = "C:\\Users\\me.csv"', "Windows path"),
         ("log = 3", 'log = "FILE"'),
     ],
 )
