@@ -281,6 +281,7 @@ def _open(
     spot, wager = book.spots[slot], seat.wagers[slot]
     wager.stake, wager.vig = stake, vig(book, spot, stake, True)
     seat.cash -= stake + wager.vig
+    seat.flat_stakes += stake * (spot.flat == NO_SLOT)
     seat.lowest_cash = min(seat.lowest_cash, seat.cash)
     seat.up[spot.word] |= spot.bit
     seat.awake |= wager.wakes
@@ -294,6 +295,7 @@ def _close(
     spot, wager = book.spots[slot], seat.wagers[slot]
     seat.cash += wager.stake + wager.vig + net
     seat.worth += net
+    seat.flat_stakes -= wager.stake * (spot.flat == NO_SLOT)
     wager.stake = wager.vig = 0
     seat.up[spot.word] &= ~spot.bit
     seat.awake |= wager.wakes

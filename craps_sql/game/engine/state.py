@@ -128,7 +128,8 @@ class Seat:
     lowest_cash: int
     stops: Stops = field(default_factory=Stops)
     drawdown: int = 0
-    exposure: int = 0  # the money on the table, odds apart, added up over the rolls
+    flat_stakes: int = 0  # the money on the table, odds apart
+    exposure: int = 0  # and that added up over the rolls
     wagered: int = 0
     awake: int = -1  # the strategy's rules that may have something to do, as bits
     settled_at: int = -1  # the last roll that touched a bet

@@ -6,8 +6,8 @@ from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine import dealer
 from craps_sql.game.engine.ledger import Ledger
 from craps_sql.game.engine.state import Ending, Fault, Seat, Table, Wanted
-from craps_sql.game.house.book import NO_SLOT, WORD_BITS, WORDS, Book
-from craps_sql.game.jit.kernels import kernel, lowest_bit
+from craps_sql.game.house.book import Book
+from craps_sql.game.jit.kernels import kernel
 from craps_sql.game.play.stop_rules import (
     end_if_over,
     is_finished,
@@ -27,7 +27,10 @@ def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger |
     seat.wanted = Wanted.NOTHING
     if not is_quiet and seat.ending == Ending.PLAYING:
         stop_if_due(book, table, seat, ledger)
-    decide(book, table, seat, plan, ledger)
+    # One who has stopped makes no bets, and is asked what they want only once the last is decided.
+    may_remember = plan.memories > 0 or len(plan.code) == 0  # a function has no code
+    if seat.ending == Ending.PLAYING or seat.cash == seat.worth or may_remember:
+        decide(book, table, seat, plan, ledger)
     if seat.cash == seat.worth and (
         seat.ending != Ending.PLAYING or seat.wanted or seat.worth < least
     ):
@@ -35,18 +38,12 @@ def take_turn(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger |
 
 
 @kernel
-def step(book: Book, table: Table, seat: Seat, plan: Plan, dice: int) -> None:
-    """One roll and the turn after it, for a player alone, with nothing written down."""
-    for word in range(WORDS):
-        up = seat.up[word]
-        while up:
-            slot = word * WORD_BITS + lowest_bit(up)
-            up &= up - 1
-            seat.exposure += seat.wagers[slot].stake * (book.spots[slot].flat == NO_SLOT)
+def roll_alone(book: Book, table: Table, seat: Seat, dice: int) -> None:
+    """One roll for a player alone, with nothing written down."""
+    seat.exposure += seat.flat_stakes
     throw = dealer.throw_dice(book, table, dice)
     dealer.settle(book, table, seat, throw, None)
     dealer.move_puck(table, throw)
-    take_turn(book, table, seat, plan, None)
 
 
 @kernel

@@ -30,6 +30,12 @@ class Operator(IntEnum):
 
 
 COMPARISONS = Operator.EQUAL, Operator.UNEQUAL, Operator.LESS, Operator.AT_MOST
+# Each keeps the order of its first operand, or reverses it; all but the divisions, of its second.
+DIVISIONS = Operator.DIVIDE, Operator.FLOOR_DIVIDE
+MONOTONIC = (
+    *(Operator.COPY, Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY, *DIVISIONS),
+    *(Operator.MIN, Operator.MAX, Operator.LESS, Operator.AT_MOST),
+)
 
 
 @kernel

@@ -10,7 +10,7 @@ from craps_sql.game.jit.kernels import KERNELS, kernel, lowest_bit, rare_kernel
 from craps_sql.game.strategy import actions
 from craps_sql.game.strategy.arithmetic import CLOSE, calculate, cents
 from craps_sql.game.strategy.function import FunctionPlan
-from craps_sql.game.strategy.plan import Instruction, Op, Plan
+from craps_sql.game.strategy.plan import GAUGES, Instruction, Op, Plan
 from craps_sql.game.strategy.readings import BET_MONEY, MONEY, WORTH, BetReading, read, read_bets
 
 
@@ -60,6 +60,8 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
         elif op == Op.CALCULATE:
             value, fault = calculate(step.what, plan.registers[step.a], plan.registers[step.b])
             plan.registers[step.to] = value
+            if step.gauge:
+                _gauge(seat, plan, value)
             if fault != Fault.NONE:
                 _fail(seat, plan, step, fault)
         elif op == Op.READ_BETS:
@@ -90,13 +92,23 @@ def _run(book: Book, table: Table, seat: Seat, plan: Plan, at: int, ledger: Ledg
 def _read(table: Table, seat: Seat, plan: Plan, step: Instruction) -> float:
     """A comparison of money comes out the same for any sum on the same side of its mark."""
     found = read(table, seat, step.what, int(plan.registers[step.a]))
-    if step.what in WORTH:
+    if step.what in WORTH and not step.passed_on:
         gap = int(plan.registers[step.a] * 100 - found) if step.compared else 0
         if gap >= 0:
             seat.richer = min(seat.richer, gap - 1)
         if gap <= 0:
             seat.poorer = min(seat.poorer, -gap - 1)
     return found / 100 if step.what in MONEY else found
+
+
+@kernel
+def _gauge(seat: Seat, plan: Plan, value: float) -> None:
+    """What has one value at two worths has it at all between, so the chart need only know that."""
+    if plan.gauges_read < GAUGES:
+        plan.gauges[plan.gauges_read] = value
+        plan.gauges_read += 1
+    else:
+        seat.unusual = True
 
 
 @kernel
@@ -107,10 +119,13 @@ def _stake(book: Book, seat: Seat, plan: Plan, step: Instruction) -> tuple[int, 
     dollars = plan.registers[step.a]
     if dollars < -CLOSE and step.op != Op.REGRESS:
         _fail(seat, plan, step, Fault.NEGATIVE_AMOUNT)
-    stake = max(cents(dollars), 0)
-    if not (step.fit and stake):
-        return stake, False
-    return actions.fitted(book.spots[step.slot], seat, stake), stake < book.spots[step.slot].minimum
+    stake, raised = max(cents(dollars), 0), False
+    if step.fit and stake:
+        spot = book.spots[step.slot]
+        stake, raised = actions.fitted(spot, seat, stake), stake < spot.minimum
+    if step.gauge:
+        _gauge(seat, plan, 1.0 * stake)
+    return stake, raised
 
 
 @kernel
@@ -171,7 +186,7 @@ def _use_item(seat: Seat, plan: Plan, step: Instruction) -> None:
 def _copy_items(seat: Seat, plan: Plan, step: Instruction) -> None:
     length = _length(plan, step.a, step.bits)
     if step.op == Op.SET_LIST:  # the room left over is cleared, so that equal lists look alike
-        for at in range(step.slot + 1):
+        for at in range(max(_length(plan, step.to, step.slot), min(length, step.slot)) + 1):
             value = plan.registers[step.a + at] if at <= length else 0.0
             _remember(seat, plan, step, step.to + at, value)
         return

@@ -23,6 +23,7 @@ REGISTERS = 32768
 INSTRUCTIONS = 65535
 REASONS = len(Refusal) + len(Remark)
 KEEP_MODE = 255
+GAUGES = 12  # read in one step: with more, it stays off the chart
 EVER = 1  # in place of a point, asks whether any bet could ever be made from an empty table
 
 
@@ -51,6 +52,7 @@ class Op(IntEnum):
     POSSIBLE = auto()  # answers the question `EVER`
 
 
+ON_ONE_SLOT = Op.BET, Op.BET_MOST, Op.PRESS, Op.REGRESS
 SETS = Op.SET, Op.SET_ITEM, Op.SET_LIST
 
 
@@ -68,6 +70,8 @@ class Instruction:
     raised: bool = False  # the stake in `bits` was written as less than the minimum
     share: bool = False  # a stake that is plain arithmetic on money, so nothing is too small
     compared: bool = False  # a reading of money that is only compared with register `a`
+    passed_on: bool = False  # or that goes, by steps that keep its order, only to a gauge
+    gauge: bool = False  # its value or stake only rises, or only falls, as the player's worth rises
     bits: int = 0  # a set of slots, or a stake or a cap on odds worked out beforehand
 
     def is_reading(self, *readings: Reading) -> bool:
@@ -114,6 +118,8 @@ class Plan:
     fault_rule: Index = 0
     rules: Index = 0
     memories: Index = 0
+    gauges_read: int = 0  # in this step
+    gauges: Annotated[list[float], GAUGES] = field(default_factory=lambda: [0.0] * GAUGES)
     first_memory: Annotated[list[float], MEMORY] = field(default_factory=list)
     memory_wakes: Annotated[list[int], MEMORY] = field(default_factory=lambda: [0] * MEMORY)
     starts: Annotated[list[Index], 13 * WORD_BITS] = field(

@@ -16,8 +16,11 @@ from craps_sql.game.engine.ledger import Records
 from craps_sql.game.play.stop_rules import likely_rolls
 from craps_sql.game.strategy.notes import Notes, forget_refusals
 from craps_sql.game.trials.lone_table import LoneTable
+from craps_sql.game.trials.part_charts import chart_parts
+from craps_sql.game.trials.part_moves import no_parts
+from craps_sql.game.trials.positions import has_room
 from craps_sql.game.trials.question import Question
-from craps_sql.game.trials.sampling import TRIAL, play_trials
+from craps_sql.game.trials.sampling import TRIAL, play_or_survey
 
 CHART_POSITIONS = 30_000
 WORTH_COMPILING = 100_000  # rolls: about what plain Python plays while Numba loads
@@ -52,7 +55,7 @@ def play_batch(sample: Sample, first: int, count: int) -> Batch:
         tables = []
         for each in question.entrants:
             positions = CHART_POSITIONS * (sample.compiled and not callable(each.strategy))
-            tables.append(LoneTable(question.rules, question.dice, each, play_trials, positions))
+            tables.append(LoneTable(question.rules, question.dice, each, play_or_survey, positions))
     results = np.empty((len(tables), count), TRIAL)
     length = min(likely_rolls(question.stops), Pcg64.PAGE * Pcg64.SHARED_PAGES)
     pages = -(-length // Pcg64.PAGE)
@@ -78,13 +81,15 @@ _kept_openings = lru_cache(maxsize=32)(_openings)  # two megabytes each
 
 
 def _play(lone: LoneTable, dice: Pcg64, first: int, openings: Rolls, results: Records) -> None:
-    done = 0
+    if lone.chart and not lone.parts and not has_room(lone.chart):
+        lone.parts = chart_parts(lone)
+    done, parts = 0, lone.parts or no_parts()
     while done < len(openings):
         rolls = openings[done:]
         if so_far := int(lone.table.rolls):  # the trial has outlasted its dice
             dice.trial = first + done
             rolls = dice.rolls(so_far, so_far)[np.newaxis]
-        done += lone.run(rolls, results[done:])
+        done += lone.run(parts, rolls, results[done:], 0)
         if lone.seat.fault:
             lone.check_fault(f"trial {first + done:,}, after {lone.table.rolls:,} rolls")
 

@@ -1,8 +1,8 @@
 """A chart of the engine's own steps, so that each is worked out only once.
 
 A position is all that a solitary player's future depends on, except money: the puck, the bets, the
-strategy's memory and the counts that it reads. What `turns.step` does from a position on a roll is
-a move. Most moves are the same over a wide range of worths, and go on the chart with that range.
+strategy's memory and the counts that it reads. What the engine does from a position, in a roll and
+the turn after it, is a move. It goes on the chart with the worths for which it is the same.
 """
 
 from itertools import islice, takewhile
@@ -17,11 +17,12 @@ from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, Operator
-from craps_sql.game.strategy.plan import MEMORY, SCRATCH, Instruction, Op, Plan
+from craps_sql.game.strategy.plan import GAUGES, MEMORY, SCRATCH, Instruction, Op, Plan
 from craps_sql.game.strategy.readings import BET_COUNTS, COUNTS, Reading
 
 NOWHERE = 0  # off the chart
 _MOST_WORDS = 2**26  # half a gigabyte of keys
+_MOST_OTHERS = 2**18
 LARGEST_MOVE = 2**31 - 1
 MOVE = np.dtype(
     [
@@ -29,7 +30,7 @@ MOVE = np.dtype(
         ("richest", "i8"),
         ("net", "i4"),
         ("wagered", "i4"),
-        ("needs", "i4"),  # the most of that worth that is out of the player's hands at once
+        ("needs", "i4"),  # the most of that worth that is out of the player's hands in the turn
         ("rounds", "u1"),
         ("shooters", "u1"),
         ("ticks", "u2"),  # toward the limit
@@ -46,9 +47,11 @@ class Chart(NamedTuple):
     keys: NDArray[np.int64]  # a row for each position; row 0 is scratch
     memory_keys: NDArray[np.float64]  # the same rows, seen as floats
     buckets: NDArray[np.uint32]  # a hash table of positions
-    size: NDArray[np.int64]
+    size: NDArray[np.int64]  # the positions in use, and the last of the moves
     leads_to: NDArray[np.uint32]  # at position * kinds + kind of draw, as are the moves
     moves: Records
+    others: NDArray[np.uint32]  # another move for the same roll, at other worths
+    gauges: NDArray[np.float64]  # as each move read them
     exposures: NDArray[np.int64]  # the money on the table in each position, odds apart
 
 
@@ -62,10 +65,12 @@ def new_chart(
     seen = np.array([10 * min(pair) + max(pair) if faces else sum(pair) for pair in FACES])
     come_out, point_on = seen[model.rolls[:, : len(model.ends)]]
     distinct, kind_of_draw = np.unique(100 * come_out + point_on, return_inverse=True)
-    counts = np.array([(*count, cap) for count, cap in _counts_read(plan, slots).items()], _COUNT)
+    counts = np.array([(*count, cap) for count, cap in counts_read(plan, slots).items()], _COUNT)
     width = 1 + len(counts) + plan.memories + len(slots)
     keys = np.zeros((min(positions, _MOST_WORDS // width) + 1, width), np.int64)
-    moves = tables * len(keys) * len(distinct)
+    firsts = tables * len(keys) * len(distinct)
+    moves = firsts + min(4 * len(keys), _MOST_OTHERS)
+    gauges = min(sum(each.gauge for each in plan.code), GAUGES)
     return Chart(
         np.array(slots, np.uint16),
         counts,
@@ -74,14 +79,16 @@ def new_chart(
         keys,
         keys.view(np.float64),
         np.zeros(2 << positions.bit_length(), np.uint32),
-        np.zeros(1, np.int64),
+        np.array([0, firsts - 1], np.int64),
         np.zeros(moves, np.uint32),
         np.zeros(moves, MOVE),
+        np.zeros(moves, np.uint32),
+        np.zeros((moves, gauges)),
         np.zeros(len(keys), np.int64),
     )
 
 
-def _counts_read(plan: Plan, slots: list[int]) -> dict[tuple[int, int], int]:
+def counts_read(plan: Plan, slots: list[int]) -> dict[tuple[int, int], int]:
     """Each count that the strategy reads, and the value past which it can tell no difference."""
     caps: dict[tuple[int, int], int] = {}
     for at, reading in enumerate(plan.code):

@@ -14,6 +14,7 @@ from craps_sql.game.jit.records import pack
 from craps_sql.game.play.players import CheckedEntrant, check_fault, sit_down
 from craps_sql.game.strategy.notes import Notes, notes_on
 from craps_sql.game.trials.chart import new_chart
+from craps_sql.game.trials.part_moves import Parts
 
 
 @lru_cache(maxsize=16)
@@ -35,6 +36,8 @@ class LoneTable:
         """With no room for `positions`, there is no chart and nothing is compiled."""
         self.layout, self.model, self.entrant = layout_for(rules), model, entrant
         seat, plan = sit_down(entrant, 0, self.layout)
+        self.source = plan  # as it is before it is packed for the kernel
+        self.parts: Parts | None = None
         self.chart: Any = None
         if positions:
             self.chart = new_chart(self.layout, plan, positions, tables, model)

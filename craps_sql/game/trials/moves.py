@@ -5,34 +5,82 @@ import numpy as np
 from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine.state import NEVER, Seat, Table
 from craps_sql.game.house.book import Book
-from craps_sql.game.jit.kernels import kernel, unsigned
+from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
 from craps_sql.game.play.stop_rules import quiet_worths, ticks_left
-from craps_sql.game.play.turns import step
+from craps_sql.game.play.turns import roll_alone, take_turn
 from craps_sql.game.strategy.plan import Plan
-from craps_sql.game.trials.chart import LARGEST_MOVE, Chart
+from craps_sql.game.trials.chart import LARGEST_MOVE, NOWHERE, Chart
+
+NO_MOVE = 0
+MOST_FOR_A_ROLL = 8  # moves from one position, each for its own range of worths
 
 
-@kernel
+@rare_kernel
 def measure_step(
     book: Book, table: Table, seat: Seat, plan: Plan, roll: int, move: np.void
 ) -> bool:
-    """The engine takes a step. If it would be the same at other worths too, notes it in `move`."""
-    worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
+    """The engine takes a step, and notes it in `move`. Returns whether it may go on the chart."""
+    worth, cash, wagered, lowest = seat.worth, seat.cash, seat.wagered, seat.lowest_cash
     rounds, shooters, left = table.rounds, table.shooters, ticks_left(table, seat.stops)
-    seat.lowest_cash, seat.poorer, seat.richer, seat.unusual = seat.cash, NEVER, NEVER, False
-    step(book, table, seat, plan, roll)
+    seat.lowest_cash, seat.poorer, seat.richer, plan.gauges_read = cash, NEVER, NEVER, 0
+    seat.unusual = False
+    roll_alone(book, table, seat, roll)
+    seat.unusual |= seat.lowest_cash < cash  # the vig on a win was more than the win
+    lowest, seat.lowest_cash = min(lowest, seat.lowest_cash), seat.cash
+    take_turn(book, table, seat, plan, None)
     least, most = quiet_worths(plan, seat.stops)
     poorer = min(seat.poorer, seat.lowest_cash, seat.worth - least)
     richer = min(seat.richer, most - seat.worth)
     net, wagered, needs = seat.worth - worth, seat.wagered - wagered, worth - seat.lowest_cash
     seat.lowest_cash = min(seat.lowest_cash, lowest)
-    move["ticks"] = left - ticks_left(table, seat.stops)
-    if seat.unusual or min(poorer, richer) < 0 or max(needs, net, wagered) > LARGEST_MOVE:
-        return False
     move["poorest"], move["richest"] = worth - poorer, worth + richer
     move["net"], move["wagered"], move["needs"] = net, wagered, needs
     move["rounds"], move["shooters"] = table.rounds - rounds, table.shooters - shooters
-    return True
+    move["ticks"] = left - ticks_left(table, seat.stops)
+    fits = max(abs(needs), abs(net), wagered) <= LARGEST_MOVE
+    return fits and not seat.unusual and min(poorer, richer) >= 0
+
+
+@kernel
+def find_move(chart: Chart, way: int, worth: int) -> int:
+    """Among those for one position and kind of draw. A missing move has 0 for its whole range."""
+    while not chart.moves[way]["poorest"] <= worth <= chart.moves[way]["richest"]:
+        way = unsigned(chart.others[way])
+        if way == NO_MOVE:
+            break
+    return way
+
+
+@kernel
+def add_move(chart: Chart, plan: Plan, way: int, worth: int, arrival: int) -> int:
+    """Charts the step just measured from `worth`, and returns where.
+
+    One that read gauges is known only for that worth, and for all between it and the same move.
+    """
+    new, gauges = chart.moves[NO_MOVE], plan.gauges_read
+    if gauges > chart.gauges.shape[1]:
+        return NO_MOVE
+    for _ in range(MOST_FOR_A_ROLL - 1):
+        if chart.leads_to[way] == NOWHERE:
+            break
+        old = chart.moves[way]
+        same = gauges > 0 and new["poorest"] <= old["poorest"] and old["richest"] <= new["richest"]
+        for at in range(gauges):
+            same = same and chart.gauges[way, at] == plan.gauges[at]
+        if same:
+            old["poorest"], old["richest"] = min(old["poorest"], worth), max(old["richest"], worth)
+            return way
+        if chart.others[way] == NO_MOVE:
+            if chart.size[1] + 1 == len(chart.moves):
+                break
+            chart.size[1] += 1
+            chart.others[way] = chart.size[1]
+        way = int(chart.others[way])
+    for at in range(gauges):
+        new["poorest"] = new["richest"] = worth
+        chart.gauges[way, at] = plan.gauges[at]
+    chart.leads_to[way], chart.moves[way] = arrival, new
+    return way
 
 
 @kernel
@@ -44,11 +92,9 @@ def follow_chart(
     peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
     rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
     for draw in draws[at:]:
-        way = unsigned(position * chart.kinds + chart.kind_of_draw[draw])
+        way = find_move(chart, unsigned(position * chart.kinds + chart.kind_of_draw[draw]), worth)
         move = chart.moves[way]
-        if not move["poorest"] <= worth <= move["richest"]:  # a missing move has both at 0
-            break
-        if move["ticks"] >= left:
+        if way == NO_MOVE or move["ticks"] >= left:
             break
         exposure += chart.exposures[unsigned(position)]
         wagered, lowest = wagered + move["wagered"], min(lowest, worth - move["needs"])

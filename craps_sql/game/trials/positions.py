@@ -3,9 +3,10 @@
 from typing import Any
 
 from craps_sql.game.engine import dealer
-from craps_sql.game.engine.state import Seat, Table
-from craps_sql.game.house.book import WORDS, Book
+from craps_sql.game.engine.state import NEVER, Seat, Table
+from craps_sql.game.house.book import NO_SLOT, WORDS, Book
 from craps_sql.game.jit.kernels import kernel
+from craps_sql.game.play.stop_rules import ticks
 from craps_sql.game.strategy.plan import Plan
 from craps_sql.game.strategy.readings import CLOCKS, read_count, set_count
 from craps_sql.game.trials.chart import NOWHERE, Chart
@@ -91,7 +92,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
     for memory in range(plan.memories):
         plan.registers[memory] = chart.memory_keys[position, at]
         at += 1
-    seat.cash = seat.worth
+    seat.cash, seat.flat_stakes = seat.worth, 0
     for word in range(WORDS):
         seat.up[word] = 0
     for slot in chart.slots:
@@ -100,6 +101,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
         wager.adjusted = key & 1 == 1
         wager.vig = dealer.vig(book, spot, wager.stake, True) * (key > 0)
         seat.cash -= wager.stake + wager.vig
+        seat.flat_stakes += wager.stake * (spot.flat == NO_SLOT)
         seat.up[spot.word] |= spot.bit * (key > 0)
         at += 1
 
@@ -113,3 +115,15 @@ def ending_at(chart: Chart, position: Any) -> Any:
 @kernel
 def is_final(chart: Chart, position: int) -> bool:
     return bool(chart.keys[position, 0] >> 8 & 1)
+
+
+@kernel
+def lay_out(
+    book: Book, chart: Chart, position: int, table: Table, seat: Seat, plan: Plan, last: bool
+) -> None:
+    """Puts the engine in a position afresh, with the limit one tick away if this is the `last`."""
+    seat.wagered = min(seat.wagered, 1)  # it still tells if any bet was decided
+    set_clock(chart, position, table, seat)
+    restore(book, chart, position, table, seat, plan)
+    chart.exposures[position] = seat.flat_stakes
+    seat.stops.limit = ticks(table, seat.stops.clock) + 1 if last else NEVER  # type: ignore[misc]

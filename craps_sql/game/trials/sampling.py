@@ -6,10 +6,11 @@ from craps_sql.game.engine.ledger import Records, integers
 from craps_sql.game.engine.state import Ending, Fault, Seat, Table
 from craps_sql.game.house.book import WORDS, Book, Event
 from craps_sql.game.jit.kernels import kernel
-from craps_sql.game.play.turns import step, take_turn
+from craps_sql.game.play.turns import roll_alone, take_turn
 from craps_sql.game.strategy.plan import Plan
 from craps_sql.game.trials.chart import NOWHERE, Chart
-from craps_sql.game.trials.moves import follow_chart, measure_step
+from craps_sql.game.trials.moves import NO_MOVE, add_move, follow_chart, measure_step
+from craps_sql.game.trials.part_moves import Parts, follow_parts, join, move_on, survey
 from craps_sql.game.trials.positions import has_room, locate, restore
 
 # In place of the bankroll needed: it is more than the player had, or the bets depend on it.
@@ -18,30 +19,39 @@ TRIAL = integers("net", "rolls", "rounds", "wagered", "drawdown", "needed", "end
 
 
 @kernel
-def play_trials(
+def play_or_survey(
     book: Book,
     table: Table,
     seat: Seat,
     plan: Plan,
     chart: Chart | None,
     rolls: Rolls,
+    parts: Parts,
     draws: Rolls,
     results: Records,
+    tables_to_survey: int,
 ) -> int:
-    """Plays a trial on each row of dice, and returns how many it finished.
+    """Plays a trial on each row of draws, and returns how many it finished.
 
     A trial that outlasts its row is left as it stands, and goes on with the next call's first row.
+    A `survey` comes in by the same entry, so that the engine is compiled once.
     """
     for trial in range(len(draws)):
         if table.rolls == 0:
+            seat.unusual = False
             take_turn(book, table, seat, plan, None)
+            for part in range(len(parts.starts)):
+                parts.places[part] = parts.starts[part] * (not seat.unusual and not seat.ending)
         if chart is None:
             for draw in draws[trial]:
                 if seat.done:
                     break
-                step(book, table, seat, plan, dealer.roll_of(table, rolls, draw))
+                roll_alone(book, table, seat, dealer.roll_of(table, rolls, draw))
+                take_turn(book, table, seat, plan, None)
+        elif tables_to_survey:
+            return int(survey(book, table, seat, plan, chart, rolls, draws[0], tables_to_survey))
         else:
-            _play_by_chart(book, table, seat, plan, chart, rolls, draws[trial])
+            _play_by_chart(book, table, seat, plan, chart, rolls, parts, draws[trial])
         if not seat.done or seat.fault != Fault.NONE:
             return trial
         row = results[trial]
@@ -56,28 +66,39 @@ def play_trials(
 
 @kernel
 def _play_by_chart(
-    book: Book, table: Table, seat: Seat, plan: Plan, chart: Chart, rolls: Rolls, draws: Rolls
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    rolls: Rolls,
+    parts: Parts,
+    draws: Rolls,
 ) -> None:
-    """Follows the chart where it can. Elsewhere the engine steps, and the chart grows."""
+    """Follows the parts or the chart where it can. Elsewhere the engine steps, and they learn."""
     at, position = 0, NOWHERE
     while not seat.done:
-        if position != NOWHERE:
-            start = at
+        start, in_parts = at, parts.places[0] != NOWHERE
+        if in_parts:
+            at = follow_parts(table, seat, plan, chart, parts, draws, at)
+            join(chart, parts)
+        elif position != NOWHERE:
             position, at = follow_chart(table, seat, chart, position, draws, at)
-            if at > start:
-                restore(book, chart, position, table, seat, plan)
+        if at > start:
+            restore(book, chart, position, table, seat, plan)
         if at == len(draws):
             return
-        way = position * chart.kinds + chart.kind_of_draw[draws[at]]
-        exposure, roll = seat.exposure, dealer.roll_of(table, rolls, draws[at])
-        usual = measure_step(book, table, seat, plan, roll, chart.moves[0])
-        chart.exposures[position] = seat.exposure - exposure
+        kind, roll = int(chart.kind_of_draw[draws[at]]), dealer.roll_of(table, rolls, draws[at])
+        worth, chart.exposures[position] = seat.worth, seat.flat_stakes
+        usual = measure_step(book, table, seat, plan, roll, chart.moves[NO_MOVE])
         usual &= seat.ending == Ending.PLAYING
+        if in_parts:
+            move_on(parts, kind, usual)
         # Once off a full chart, play is unlikely to find it again before a 7 clears the table.
         usual &= position != NOWHERE or has_room(chart) or table.last_total == 7
-        arrival = locate(chart, table, seat, plan) if usual else NOWHERE
+        arrival = locate(chart, table, seat, plan) if usual and not in_parts else NOWHERE
         if position != NOWHERE and arrival != NOWHERE:
-            chart.leads_to[way], chart.moves[way] = arrival, chart.moves[0]
+            add_move(chart, plan, position * chart.kinds + kind, worth, arrival)
         position, at = arrival, at + 1
 
 
@@ -88,7 +109,7 @@ def start_over(table: Table, seat: Seat, plan: Plan) -> None:
     table.shooters, table.last_event = 0, Event.NOTHING
     dealer.new_hand(table)
     seat.cash = seat.worth = seat.peak = seat.lowest_cash = seat.start
-    seat.drawdown = seat.wagered = seat.exposure = 0
+    seat.drawdown = seat.wagered = seat.exposure = seat.flat_stakes = 0
     seat.awake = seat.settled_at = -1
     seat.ran_short = seat.done = False
     seat.ending = Ending.PLAYING

@@ -18,18 +18,16 @@ from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER, Clock, Ending, Fault, Seat, Table
 from craps_sql.game.house.book import Book
 from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
-from craps_sql.game.play.stop_rules import ticks
 from craps_sql.game.play.turns import take_turn
 from craps_sql.game.strategy.plan import Plan
 from craps_sql.game.trials.chart import NOWHERE, Chart
-from craps_sql.game.trials.moves import measure_step
+from craps_sql.game.trials.moves import NO_MOVE, add_move, find_move, measure_step
 from craps_sql.game.trials.positions import (
     ending_at,
     is_final,
+    lay_out,
     locate,
-    restore,
     scramble,
-    set_clock,
 )
 
 NO_STATE = 0
@@ -202,43 +200,23 @@ def _explore(
     log = space.log[0]
     for kind in range(chart.kinds):
         way = (2 * position + last) * chart.kinds + kind
-        move, arrival = chart.moves[way], int(chart.leads_to[way])
-        after = worth + move["net"]
-        if arrival == NOWHERE or not move["poorest"] <= worth <= move["richest"]:
-            _lay_out(book, table, seat, plan, chart, position, worth, last)
+        found = find_move(chart, unsigned(way), worth)
+        arrival, after = int(chart.leads_to[found]), worth + chart.moves[found]["net"]
+        if found == NO_MOVE:
+            seat.worth = worth
+            lay_out(book, chart, position, table, seat, plan, last)
             roll = roll_of(table, rolls, space.draws[kind])
-            usual = measure_step(book, table, seat, plan, roll, move)
-            chart.exposures[position] = seat.exposure
+            usual = measure_step(book, table, seat, plan, roll, chart.moves[NO_MOVE])
             arrival, after = locate(chart, table, seat, plan), seat.worth
             if usual:
-                chart.leads_to[way] = arrival
-            else:
-                log["poorer"] = log["richer"] = 0
-        log["poorer"] = max(min(log["poorer"], worth - move["poorest"]), 0)
-        log["richer"] = max(min(log["richer"], move["richest"] - worth), 0)
+                found = unsigned(add_move(chart, plan, way, worth, arrival))
+        move, is_charted = chart.moves[found], found != NO_MOVE
+        log["poorer"] = min(log["poorer"], worth - move["poorest"]) * is_charted
+        log["richer"] = min(log["richer"], move["richest"] - worth) * is_charted
         unchanged = arrival == position and after == worth
         target = state if unchanged else _state(chart, space, arrival, after)
         space.ways[state, kind] = target + TICK * move["ticks"] * (clock != Clock.NONE)
     space.statuses[state] = Status.EXPLORED
-
-
-@kernel
-def _lay_out(
-    book: Book,
-    table: Table,
-    seat: Seat,
-    plan: Plan,
-    chart: Chart,
-    position: int,
-    worth: int,
-    last: bool,
-) -> None:
-    """Puts the engine in a state, with the limit one tick away if this is the `last`."""
-    seat.worth, seat.wagered = worth, min(seat.wagered, 1)  # it still tells if any bet was decided
-    seat.exposure = 0
-    set_clock(chart, position, table, seat)
-    restore(book, chart, position, table, seat, plan)
-    seat.stops.limit = ticks(table, seat.stops.clock) + 1 if last else NEVER  # type: ignore[misc]
 
 
 @kernel

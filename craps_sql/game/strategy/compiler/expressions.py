@@ -10,7 +10,15 @@ from typing import NamedTuple
 from craps_sql.errors import StrategyError, quoted, suggestion
 from craps_sql.game.engine.state import Fault
 from craps_sql.game.house.book import Event, slot_sets
-from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, LARGEST, Operator, calculate
+from craps_sql.game.strategy.arithmetic import (
+    CLOSE,
+    COMPARISONS,
+    DIVISIONS,
+    LARGEST,
+    MONOTONIC,
+    Operator,
+    calculate,
+)
 from craps_sql.game.strategy.plan import MEMORY, REGISTERS, SCRATCH, Instruction, Op
 from craps_sql.game.strategy.readings import WORTH, BetReading, Reading
 from craps_sql.game.strategy.syntax import clauses_of, parse
@@ -52,6 +60,24 @@ class Value(NamedTuple):
     register: int
     code: tuple[Instruction, ...] = ()
     known: float | None = None
+
+    @property
+    def follows_worth(self) -> bool:
+        """Whether it is a reading of money or a gauge, whose order a further step may keep."""
+        return any(
+            last.to == self.register
+            and (last.gauge if last.op == Op.CALCULATE else last.is_reading(*WORTH))
+            and not last.compared
+            for last in self.code[-1:]
+        )
+
+    def passed_on(self) -> "Value":
+        """For the one instruction that uses it, and that is a gauge in its place."""
+        if not self.follows_worth:
+            return self
+        return self._replace(
+            code=(*self.code[:-1], replace(self.code[-1], gauge=False, passed_on=True))
+        )
 
 
 class Cell(NamedTuple):
@@ -115,8 +141,17 @@ class Scope:
                 return self.constant(result)
         if op in COMPARISONS:
             a, b = _compared(a, b), _compared(b, a)
+        gauge = op in MONOTONIC and a.follows_worth != b.follows_worth
+        if gauge := gauge and (a.follows_worth or op not in DIVISIONS):
+            a, b = a.passed_on(), b.passed_on()
         step = Instruction(Op.CALCULATE, self.scratch(), a.register, b.register, op, rule=self.rule)
-        return Value(step.to, (*a.code, *b.code, step))
+        return Value(step.to, (*a.code, *b.code, replace(step, gauge=gauge)))
+
+    def twice(self, value: Value) -> tuple[Value, Value]:
+        """`value`, and the same again with no code, for a second use after the first."""
+        if value.follows_worth:  # neither use may take it for the only one
+            value = value._replace(code=self._into(value.register, value))
+        return value, value._replace(code=())
 
     def read(self, reading: BetReading, slots: Sequence[int]) -> Value:
         if not slots or (self.empty_table and reading != BetReading.SHOOTER_WINS):
@@ -197,9 +232,8 @@ class Scope:
             case "min" | "max", [_, _, *_]:
                 return reduce(lambda a, b: self.apply(Operator[name.upper()], a, b), values)
             case "abs", [value]:
-                return self.apply(
-                    Operator.MAX, value, self._negated(Value(value.register, (), value.known))
-                )
+                value, again = self.twice(value)
+                return self.apply(Operator.MAX, value, self._negated(again))
             case "floor", [value]:
                 return self.apply(Operator.FLOOR_DIVIDE, value, self.constant(1))
             case "ceil", [value]:
@@ -219,8 +253,7 @@ class Scope:
         if type(op) in _REVERSED:
             return self.apply(_REVERSED[type(op)], self._value(right), self._value(left))
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.List | ast.Tuple):
-            value = self._value(left)
-            held = Value(value.register, (), value.known)
+            value, held = self.twice(self._value(left))
             tests = [self.apply(Operator.EQUAL, held, self._value(each)) for each in right.elts]
             found = self._chain(tests or [self.constant(0)], True)
             if found.known is None:

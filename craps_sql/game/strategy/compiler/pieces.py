@@ -16,6 +16,7 @@ from craps_sql.game.strategy.plan import (
     EVER,
     INSTRUCTIONS,
     MEMORY,
+    ON_ONE_SLOT,
     REASONS,
     SCRATCH,
     SETS,
@@ -28,7 +29,6 @@ from craps_sql.game.strategy.script import Rule, Strategy
 from craps_sql.game.strategy.syntax import words_in
 
 Piece = dict[int, Code]  # by the position of the puck
-_ON_ONE_SLOT = (Op.BET, Op.BET_MOST, Op.PRESS, Op.REGRESS)
 _ON_SLOT_SETS = (Op.READ_BETS, Op.TAKE_DOWN, Op.CALL)
 
 
@@ -107,7 +107,7 @@ class _Compiler:
             raise StrategyError(TOO_LONG)
 
     def _slots_used(self, step: Instruction) -> list[int]:
-        if step.op in _ON_ONE_SLOT:
+        if step.op in ON_ONE_SLOT:
             return [step.slot, self.translator.spots[step.slot].flat]
         if step.op in _ON_SLOT_SETS:
             return step.slots()
@@ -142,6 +142,6 @@ def _check(scope: Callable[[], ListScope], rule: Rule) -> None:
 def _is_steady(code: Code) -> bool:
     """One bet of a fixed size, once made, is there: running the code again could do nothing."""
     *earlier, last = code
-    acts = (*_ON_ONE_SLOT, Op.TAKE_DOWN, Op.CALL, *SETS, Op.LEAVE)
+    acts = (*ON_ONE_SLOT, Op.TAKE_DOWN, Op.CALL, *SETS, Op.LEAVE)
     fixed = last.op == Op.BET_MOST or (last.op == Op.BET and last.bits > 0)
     return fixed and not any(step.op in acts for step in earlier)

@@ -58,12 +58,12 @@ def _hopes(
     """Tests of whether the rule would make a bet, or change memory that otherwise stands still."""
     for slot in slots:
         each, spot = replace(scope), translator.spots[slot]
-        stake = each.apply(Operator.COPY, translator.amount(each, rule, slot))
+        stake, held = each.twice(each.apply(Operator.COPY, translator.amount(each, rule, slot)))
         if translator.strategy.fit_stakes:
             yield each.apply(Operator.AT_MOST, each.constant(0.01), stake)
         else:
             enough = each.apply(Operator.AT_MOST, each.constant(spot.minimum / 100), stake)
-            held, too_much = stake._replace(code=()), each.constant((spot.maximum + 1) / 100)
+            too_much = each.constant((spot.maximum + 1) / 100)
             yield each.apply(Operator.MIN, enough, each.apply(Operator.LESS, held, too_much))
     for target, text in () if rule.action else rule.sets.items():
         code, store = (each := replace(scope)).store(target, text)

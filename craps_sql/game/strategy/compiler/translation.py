@@ -174,7 +174,8 @@ class Translator:
             stake = cents(amount.known)
             step = replace(step, bits=actions.fitted(spot, self.seat, stake) if step.fit else stake)
             step = replace(step, raised=step.fit and stake < spot.minimum)
-        return Value(step.to, (*amount.code, step))
+        gauge = amount.follows_worth
+        return Value(step.to, (*amount.passed_on().code, replace(step, gauge=gauge)))
 
     def amount(self, scope: Scope, rule: Rule, slot: int) -> Value:
         """The stake that the rule wants in `slot`."""

@@ -1,0 +1,103 @@
+"""The charts of a strategy's parts, each surveyed with ample money."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from craps_sql.game.engine.state import Stops
+from craps_sql.game.strategy.parts import Part, bet_of, only, split
+from craps_sql.game.trials.chart import Chart, counts_read, new_chart
+from craps_sql.game.trials.lone_table import LoneTable
+from craps_sql.game.trials.part_moves import AMPLE, PART_MOVE, UNTRIED, UNUSUAL, Parts, no_parts
+from craps_sql.game.trials.sampling import TRIAL, play_or_survey
+
+POSITIONS = 30_000  # of one part
+JOINED = int(__import__("os").environ.get("J",1000))  # small parts are joined up to about so many positions, since each costs time
+
+
+class Survey(NamedTuple):
+    part: Part
+    chart: Chart
+
+    @property
+    def size(self) -> int:
+        return int(self.chart.size[0])
+
+
+class Surveyor:
+    def __init__(self, lone: LoneTable, tables: int = 1) -> None:
+        entrant = replace(lone.entrant, stops=Stops(clock=lone.entrant.stops.clock))
+        self.lone = LoneTable(lone.layout.rules, lone.model, entrant, play_or_survey, 1)
+        self.lone.seat.cash = self.lone.seat.worth = AMPLE
+        self.fresh: Any = self.lone.table, self.lone.seat, self.lone.plan
+        self.layout, self.plan, self.tables = lone.layout, lone.source, tables
+
+    def survey_all(self) -> list[Survey]:
+        """None if there is only one part, or if any is too large."""
+        parts, found = split(self.layout, self.plan), []
+        for part in parts * (len(parts) > 1):
+            if not (survey := self.survey(part)):
+                return []
+            found.append(survey)
+        return found
+
+    def survey(self, part: Part) -> Survey | None:
+        """Its chart has the keys of the whole strategy's, with 0 for what other parts have."""
+        lone, plan = self.lone, only(self.layout, self.plan, part)
+        lone.table, lone.seat, lone.plan = (each.copy() for each in self.fresh)
+        code: Any = lone.plan.code
+        for field in "op", "b":
+            code[field][: len(plan.code)] = [getattr(each, field) for each in plan.code]
+        lone.chart = chart = new_chart(self.layout, self.plan, POSITIONS, self.tables, lone.model)
+        caps = counts_read(plan, chart.slots.tolist())
+        chart.counts["cap"] = [caps.get((reading, of), 0) for reading, of, _ in chart.counts]
+        draws = np.unique(chart.kind_of_draw, return_index=True)[1].astype(np.uint8)
+        fitted = lone.run(no_parts(), draws[np.newaxis], np.zeros(0, TRIAL), self.tables)
+        return Survey(part, chart) if fitted else None
+
+
+def chart_parts(lone: LoneTable) -> Parts:
+    surveyor = Surveyor(lone)
+    surveys, pucks = [], len(lone.layout.rules.points) + 1
+    groups: list[tuple[float, list[Survey]]] = []
+    for each in sorted(surveyor.survey_all(), key=lambda each: each.size):
+        if groups and (size := groups[-1][0] * each.size / pucks) <= JOINED:
+            groups[-1] = size, [*groups[-1][1], each]
+        else:
+            groups.append((each.size, [each]))
+    for _, group in groups:
+        joined = len(group) > 1 and surveyor.survey(Part().union(*(each.part for each in group)))
+        surveys += [joined] if joined else group
+    return _end_to_end(lone, surveys) if surveys else no_parts()
+
+
+def _end_to_end(lone: LoneTable, surveys: list[Survey]) -> Parts:
+    kinds = lone.chart.kinds
+    firsts = np.cumsum([0, *(each.size + 1 for each in surveys)])
+    moves = np.zeros(firsts[-1] * kinds, PART_MOVE)
+    for first, each in zip(firsts, surveys, strict=False):
+        chart, count = each.chart, (each.size + 1) * kinds
+        its, charted = moves[first * kinds :][:count], chart.moves[:count]
+        for field in "net", "wagered", "needs", "rounds", "shooters", "ticks":
+            its[field] = charted[field]
+        its["leads_to"], its["on_table"] = (
+            (first + chart.leads_to[:count]) * kinds,
+            chart.others[:count],
+        )
+        its["exposure"] = chart.exposures[: each.size + 1].repeat(kinds)
+        its["doubts"] = np.where(charted["richest"] > 0, UNTRIED, UNUSUAL)
+    starts = ((firsts[:-1] + 1) * kinds).astype(np.uint32)
+    keys = np.concatenate([each.chart.keys[: each.size + 1] for each in surveys])
+    return Parts(moves, starts, np.zeros_like(starts), keys, _owners(lone, surveys))
+
+
+def _owners(lone: LoneTable, surveys: list[Survey]) -> Any:
+    """In the order of `locate`: the puck, the counts, the memory and the slots."""
+    part_of = {thing: at for at, each in enumerate(surveys) for thing in each.part}
+    counts = np.argmax([each.chart.counts["cap"] for each in surveys], axis=0)
+    memory = [0]
+    for register in range(lone.source.memories):  # a list's items follow its length
+        memory.append(part_of.get(~register, memory[-1]))
+    slots = [part_of.get(bet_of(lone.layout, slot), 0) for slot in lone.chart.slots]
+    return np.array([0, *counts, *memory[1:], *slots], np.uint16)

@@ -1,0 +1,143 @@
+"""Charting one part of a strategy, and following all the parts at once. These run only compiled.
+
+Place bets on six numbers, each pressed on its own, have too many positions for one chart. But while
+money has no say, each plays as it would alone. So each gets a small chart, and their moves add up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from craps_sql import limits
+from craps_sql.game.dice.codes import Rolls
+from craps_sql.game.engine.dealer import roll_of
+from craps_sql.game.engine.ledger import Records
+from craps_sql.game.engine.state import Fault, Seat, Table
+from craps_sql.game.house.book import Book
+from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
+from craps_sql.game.play.stop_rules import quiet_worths, ticks_left
+from craps_sql.game.strategy.plan import Plan
+from craps_sql.game.trials.chart import NOWHERE, Chart
+from craps_sql.game.trials.moves import measure_step
+from craps_sql.game.trials.positions import is_final, lay_out, locate
+
+AMPLE = limits.BANKROLL_CENTS
+UNTRIED, UNUSUAL = 1, 2  # the engine has yet to take such a step in a trial; or always must
+PART_MOVE = np.dtype(
+    [
+        ("leads_to", "u4"),  # times the kinds of draw
+        ("net", "i4"),
+        ("wagered", "i4"),
+        ("needs", "i4"),
+        ("on_table", "i4"),  # afterwards
+        ("exposure", "i4"),
+        ("doubts", "u2"),
+        ("rounds", "u2"),
+        ("shooters", "u2"),
+        ("ticks", "u2"),
+    ]
+)
+
+
+class Parts(NamedTuple):
+    """The charts of all the parts, end to end. A place is a position times the kinds of draw."""
+
+    moves: Records
+    starts: NDArray[np.uint32]  # the place of each after the first turn
+    places: NDArray[np.uint32]  # and now. The first is NOWHERE once a trial has left the parts
+    keys: NDArray[np.int64]
+    owners: NDArray[np.uint16]  # for each word of a position's key, the part that has it
+
+
+def no_parts() -> Parts:
+    places = np.zeros(0, np.uint32), np.zeros(1, np.uint32)
+    return Parts(
+        np.zeros(0, PART_MOVE), *places, np.zeros((0, 0), np.int64), np.zeros(0, np.uint16)
+    )
+
+
+@rare_kernel
+def survey(
+    book: Book,
+    table: Table,
+    seat: Seat,
+    plan: Plan,
+    chart: Chart,
+    rolls: Rolls,
+    draws: Rolls,
+    tables: int,
+) -> bool:
+    """Charts all that ample money can reach from the first turn, on a draw of each kind.
+
+    A second of the `tables` is for the last tick and after. Returns whether it all fitted.
+    """
+    position = locate(chart, table, seat, plan)
+    while NOWHERE < position <= chart.size[0]:
+        for at in range(0 if is_final(chart, position) else tables * chart.kinds):
+            way, seat.worth = position * tables * chart.kinds + at, AMPLE
+            lay_out(book, chart, position, table, seat, plan, at >= chart.kinds)
+            roll, move = roll_of(table, rolls, draws[at % chart.kinds]), chart.moves[way]
+            usual = measure_step(book, table, seat, plan, roll, move)
+            chart.leads_to[way] = locate(chart, table, seat, plan)
+            is_whole = move["net"] == seat.worth - AMPLE and seat.worth - seat.cash < 2**30
+            if chart.leads_to[way] == NOWHERE or seat.fault != Fault.NONE or not is_whole:
+                return False
+            chart.others[way] = seat.worth - seat.cash  # a survey has no other use for this room
+            move["richest"] *= usual
+        position += 1
+    return position != NOWHERE
+
+
+@kernel
+def follow_parts(
+    table: Table, seat: Seat, plan: Plan, chart: Chart, parts: Parts, draws: Rolls, at: int
+) -> int:
+    """Makes the parts' moves, up to one that the engine must make. Returns where that is."""
+    worth, wagered, lowest = seat.worth, seat.wagered, seat.lowest_cash
+    peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
+    rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
+    least, most = quiet_worths(plan, seat.stops)
+    for draw in draws[at:]:
+        kind = chart.kind_of_draw[draw]
+        net = staked = needs = on_table = exposed = doubts = 0
+        for place in parts.places:
+            move = parts.moves[place + kind]
+            net, staked, needs = net + move["net"], staked + move["wagered"], needs + move["needs"]
+            on_table, exposed = on_table + move["on_table"], exposed + move["exposure"]
+            doubts |= move["doubts"]
+        move = parts.moves[parts.places[0] + kind]
+        # If one part takes a bet down as another makes one, only the engine knows which is first.
+        is_known = (worth - needs >= lowest) | (needs == on_table - net) & (needs <= worth)
+        if doubts or not is_known or move["ticks"] >= left or not least <= worth + net <= most:
+            break
+        exposure, wagered, lowest = exposure + exposed, wagered + staked, min(lowest, worth - needs)
+        at, worth = at + 1, worth + net
+        peak = max(peak, worth)
+        drawdown = max(drawdown, peak - worth)
+        rounds, shooters = rounds + move["rounds"], shooters + move["shooters"]
+        left -= move["ticks"]
+        for part in range(len(parts.places)):
+            parts.places[part] = parts.moves[parts.places[part] + kind]["leads_to"]
+    seat.worth, seat.wagered, seat.lowest_cash = worth, wagered, lowest
+    seat.peak, seat.drawdown, seat.exposure = peak, drawdown, exposure
+    table.rolls, table.rounds, table.shooters = table.rolls + at - start, rounds, shooters
+    return at
+
+
+@kernel
+def join(chart: Chart, parts: Parts) -> None:
+    """Writes where all the parts stand as one position, in the chart's scratch row."""
+    for word in range(len(parts.owners)):
+        position = parts.places[parts.owners[word]] // chart.kinds
+        chart.keys[NOWHERE, word] = parts.keys[unsigned(position), word]
+
+
+@kernel
+def move_on(parts: Parts, kind: int, usual: bool) -> None:
+    """Follows the engine's step. If money had a say in that, the trial leaves the parts."""
+    for part in range(len(parts.places) * usual):
+        move = parts.moves[parts.places[part] + kind]
+        move["doubts"] &= UNUSUAL
+        parts.places[part] = move["leads_to"]
+    parts.places[0] *= usual
