@@ -1,21 +1,27 @@
 """The true distribution of a strategy's results, with no sampling."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from craps_sql import limits
 from craps_sql.analysis.distribution import Distribution
+from craps_sql.analysis.exact.ample_mean import ample_mean
 from craps_sql.analysis.exact.chain import MOST_CUT_OFF, Chain, NetsByEnding
 from craps_sql.analysis.figures import Figures, TrialResults, figures_of
 from craps_sql.errors import TooLarge
 from craps_sql.game.engine.state import Clock
+from craps_sql.game.house.money import show
+from craps_sql.game.strategy.parts import split, stands_alone
 from craps_sql.game.trials.lone_table import LoneTable
+from craps_sql.game.trials.part_charts import Surveyor
 from craps_sql.game.trials.question import Question
 from craps_sql.game.trials.state_space import work
 
 MOST_STATES_TO_SOLVE = 500_000  # as one matrix; a bigger chain is drained
+FIRST_POSITIONS = 80_000  # about half a second of exploring
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,32 @@ def solve_exactly(question: Question) -> ExactResult:
 
 
 def _solve(question: Question, number: int) -> ExactSummary:
+    """A strategy with parts is tried in little room first, as their charts tell what it needs."""
+    lone = LoneTable(question.rules, question.dice, question.entrants[number], work, 0)
+    if len(split(lone.layout, lone.source)) < 2:
+        return _summary(question, number, limits.EXACT_POSITIONS)
+    with suppress(TooLarge):
+        return _summary(question, number, min(FIRST_POSITIONS, limits.EXACT_POSITIONS))
+    surveys, pucks = Surveyor(lone, tables=2).survey_all(), len(question.rules.points) + 1
+    # About half of a part's positions come after the limit.
+    if surveys and math.prod(each.size / 2 / pucks for each in surveys) < limits.EXACT_POSITIONS:
+        return _summary(question, number, limits.EXACT_POSITIONS)
+    refusal = "has too many combinations of bets to follow; sample it, by leaving out --exact"
+    has_stops = question.stop_loss or question.win_goal or not stands_alone(lone.source)
+    if surveys and question.limit and not has_stops:
+        mean = ample_mean(surveys, question.dice, question.limit)
+        if mean is not None:
+            dollars = show(round(100 * mean), signed=True)
+            refusal += f". With money that cannot run short, its exact mean is {dollars}"
+    raise TooLarge(f"{lone.entrant.strategy_name} {refusal}")
+
+
+def _summary(question: Question, number: int, positions: int) -> ExactSummary:
     entrant = question.entrants[number]
 
     def new_chain(room: int = limits.EXACT_STATES) -> Chain:
         table = question.rules, question.dice, entrant
-        return Chain(LoneTable(*table, work, limits.EXACT_POSITIONS, tables=2), room)
+        return Chain(LoneTable(*table, work, positions, tables=2), room)
 
     if question.limit is None:
         endings = (solved := new_chain(MOST_STATES_TO_SOLVE)).absorb()
@@ -86,9 +113,9 @@ def _solve(question: Question, number: int) -> ExactSummary:
 
 
 def _push_to_limit(chain: Chain, ticks: int) -> NetsByEnding:
-    playing = 1.0
+    playing, growth = 1.0, 0
     for tick in range(1, ticks):
-        moves, was_playing = chain.moves, playing
+        moves, was_playing, size, last_growth = chain.moves, playing, chain.size, growth
         chain.tick(MOST_CUT_OFF / 2 * tick / ticks)
         if not (playing := chain.still_playing()):
             break
@@ -96,6 +123,10 @@ def _push_to_limit(chain: Chain, ticks: int) -> NetsByEnding:
         if playing < was_playing:  # at this rate, all may be over before the limit
             rate = math.log(was_playing / playing)
             ticks_left = min(ticks_left, math.log(playing / MOST_CUT_OFF**2) / rate)
+        growth = chain.size - size
+        is_soaring = growth > max(1.2 * last_growth, limits.EXACT_STATES / 60)
+        if is_soaring and growth * ticks_left > 2 * limits.EXACT_STATES:
+            chain.refuse(f"over {limits.EXACT_STATES:,} states")
         in_all = chain.moves + (chain.moves - moves) * ticks_left
         if chain.moves > limits.EXACT_MOVES // 20 and in_all > limits.EXACT_MOVES:
             chain.refuse(f"more than {limits.EXACT_MOVES:,} steps of work")

@@ -157,7 +157,7 @@ def _remember(seat: Seat, plan: Plan, step: Instruction, register: int, value: f
     plan.fired[step.rule] |= seat.ending == Ending.PLAYING
     if plan.registers[register] != value:
         plan.registers[register] = value
-        seat.awake |= plan.memory_wakes[step.to]
+        seat.awake |= plan.memory_wakes[register]
 
 
 @kernel

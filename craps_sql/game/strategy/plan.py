@@ -86,10 +86,17 @@ class Instruction:
 
     def reads(self) -> tuple[int, ...]:
         """The registers whose values matter to this instruction."""
-        if self.op in (Op.CALCULATE, Op.ITEM, Op.SET_ITEM, Op.EXTEND):
+        if self.op in (Op.CALCULATE, Op.SET_ITEM):
             return self.a, self.b
+        if self.op in (Op.ITEM, Op.EXTEND):  # a list in memory is the only kind that can change
+            return *range(self.a, self.a + self.bits * (self.a < MEMORY) + 1), self.b
         reads_a = (Op.SKIP_IF, Op.SKIP_UNLESS, Op.READ, Op.BET, Op.PRESS, Op.REGRESS, *SETS)
         return (self.a,) if self.op in reads_a else ()
+
+    def sets(self) -> range:
+        """The registers of memory that it may change."""
+        items = {Op.SET: 0, Op.SET_ITEM: self.bits, Op.SET_LIST: self.slot}.get(Op(self.op), -1)
+        return range(self.to, self.to + items + 1)
 
 
 @dataclass(slots=True)

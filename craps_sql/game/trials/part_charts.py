@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from craps_sql.game.engine.state import Stops
-from craps_sql.game.strategy.parts import Part, bet_of, only, split
+from craps_sql.game.jit.records import pack
+from craps_sql.game.strategy.parts import Part, bet_of, level_profits, only, split
 from craps_sql.game.trials.chart import Chart, counts_read, new_chart
 from craps_sql.game.trials.lone_table import LoneTable
 from craps_sql.game.trials.part_moves import AMPLE, PART_MOVE, UNTRIED, UNUSUAL, Parts, no_parts
 from craps_sql.game.trials.sampling import TRIAL, play_or_survey
 
 POSITIONS = 30_000  # of one part
-JOINED = int(__import__("os").environ.get("J",1000))  # small parts are joined up to about so many positions, since each costs time
+JOINED = 4_000  # small parts are joined up to about so many positions, since each costs time
 
 
 class Survey(NamedTuple):
@@ -46,9 +47,7 @@ class Surveyor:
         """Its chart has the keys of the whole strategy's, with 0 for what other parts have."""
         lone, plan = self.lone, only(self.layout, self.plan, part)
         lone.table, lone.seat, lone.plan = (each.copy() for each in self.fresh)
-        code: Any = lone.plan.code
-        for field in "op", "b":
-            code[field][: len(plan.code)] = [getattr(each, field) for each in plan.code]
+        lone.plan.code[: len(plan.code)] = pack(plan.code)
         lone.chart = chart = new_chart(self.layout, self.plan, POSITIONS, self.tables, lone.model)
         caps = counts_read(plan, chart.slots.tolist())
         chart.counts["cap"] = [caps.get((reading, of), 0) for reading, of, _ in chart.counts]
@@ -88,16 +87,15 @@ def _end_to_end(lone: LoneTable, surveys: list[Survey]) -> Parts:
         its["exposure"] = chart.exposures[: each.size + 1].repeat(kinds)
         its["doubts"] = np.where(charted["richest"] > 0, UNTRIED, UNUSUAL)
     starts = ((firsts[:-1] + 1) * kinds).astype(np.uint32)
+    worths = (lone.entrant.bankroll + each for each in level_profits(lone.source))
     keys = np.concatenate([each.chart.keys[: each.size + 1] for each in surveys])
-    return Parts(moves, starts, np.zeros_like(starts), keys, _owners(lone, surveys))
+    return Parts(moves, starts, np.zeros_like(starts), keys, _owners(lone, surveys), *worths)
 
 
 def _owners(lone: LoneTable, surveys: list[Survey]) -> Any:
     """In the order of `locate`: the puck, the counts, the memory and the slots."""
     part_of = {thing: at for at, each in enumerate(surveys) for thing in each.part}
     counts = np.argmax([each.chart.counts["cap"] for each in surveys], axis=0)
-    memory = [0]
-    for register in range(lone.source.memories):  # a list's items follow its length
-        memory.append(part_of.get(~register, memory[-1]))
+    memory = [part_of.get(~register, 0) for register in range(lone.source.memories)]
     slots = [part_of.get(bet_of(lone.layout, slot), 0) for slot in lone.chart.slots]
-    return np.array([0, *counts, *memory[1:], *slots], np.uint16)
+    return np.array([0, *counts, *memory, *slots], np.uint16)

@@ -13,7 +13,7 @@ from craps_sql import limits
 from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine.dealer import roll_of
 from craps_sql.game.engine.ledger import Records
-from craps_sql.game.engine.state import Fault, Seat, Table
+from craps_sql.game.engine.state import Ending, Fault, Seat, Table
 from craps_sql.game.house.book import Book
 from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
 from craps_sql.game.play.stop_rules import quiet_worths, ticks_left
@@ -48,6 +48,8 @@ class Parts(NamedTuple):
     places: NDArray[np.uint32]  # and now. The first is NOWHERE once a trial has left the parts
     keys: NDArray[np.int64]
     owners: NDArray[np.uint16]  # for each word of a position's key, the part that has it
+    poorest: int = 0  # the worths between which the parts play as they were surveyed
+    richest: int = 0
 
 
 def no_parts() -> Parts:
@@ -84,7 +86,7 @@ def survey(
             if chart.leads_to[way] == NOWHERE or seat.fault != Fault.NONE or not is_whole:
                 return False
             chart.others[way] = seat.worth - seat.cash  # a survey has no other use for this room
-            move["richest"] *= usual
+            move["richest"] *= usual and seat.ending == Ending.PLAYING
         position += 1
     return position != NOWHERE
 
@@ -98,6 +100,7 @@ def follow_parts(
     peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
     rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
     least, most = quiet_worths(plan, seat.stops)
+    least, most = max(least, parts.poorest), min(most, parts.richest)
     for draw in draws[at:]:
         kind = chart.kind_of_draw[draw]
         net = staked = needs = on_table = exposed = doubts = 0

@@ -93,7 +93,7 @@ def _play_by_chart(
         usual = measure_step(book, table, seat, plan, roll, chart.moves[NO_MOVE])
         usual &= seat.ending == Ending.PLAYING
         if in_parts:
-            move_on(parts, kind, usual)
+            move_on(parts, kind, usual and parts.poorest <= seat.worth <= parts.richest)
         # Once off a full chart, play is unlikely to find it again before a 7 clears the table.
         usual &= position != NOWHERE or has_room(chart) or table.last_total == 7
         arrival = locate(chart, table, seat, plan) if usual and not in_parts else NOWHERE

@@ -37,6 +37,7 @@ from craps_sql.files import strategy_file
 from craps_sql.game.play import players
 from craps_sql.game.strategy import machine
 from craps_sql.game.strategy.compiler import expressions
+from craps_sql.game.trials import batches, part_charts
 
 CASES = int(os.environ.get("CRAPS_SQL_RANDOM_STRATEGIES", "30"))
 CASES_IN_A_TEST = 20
@@ -141,6 +142,12 @@ def check_comparisons(sample):
     """With and without the chart, in other batches, and with no rule ever asleep."""
     charted = sample.again(SLOW_TRIALS, Pace(compiled=True, batch_size=5))
     assert charted.rows == sample.rows[:SLOW_TRIALS]
+    with pytest.MonkeyPatch.context() as patch:  # with no room, each part gets its own chart
+        patch.setattr(batches, "CHART_POSITIONS", 1)
+        patch.setattr(part_charts, "POSITIONS", 2_000)
+        patch.setattr(part_charts, "JOINED", 30)
+        in_parts = sample.again(TRIALS, Pace(compiled=True, batch_size=TRIALS // 4))
+    assert in_parts.story() == sample.story()
     stepped = sample.again(SLOW_TRIALS, PLAIN)
     assert stepped.story() == charted.story()
     with pytest.MonkeyPatch.context() as patch:

@@ -13,7 +13,7 @@ from craps_sql.game.house.book import SLOTS, Book
 from craps_sql.game.house.layout import Layout, layout_for
 from craps_sql.game.house.rule_sets import NAMED, named_rules
 from craps_sql.game.play.players import sit_down
-from craps_sql.game.play.turns import step, take_turn
+from craps_sql.game.play.turns import roll_alone, take_turn
 from craps_sql.game.trials import positions, sampling
 from craps_sql.game.trials.chart import new_chart
 from craps_sql.jobs import runs
@@ -44,14 +44,17 @@ USES_OF_MONEY = {
     "readings.read": ("cash start worth", "the machine narrows the range for a reading in WORTH"),
     "function.start": ("start", "Python functions play with no chart"),
     "translation.scope": ("start", "it is the same in every trial"),
-    "sampling.play_trials": ("lowest_cash start worth", "it reads a finished trial"),
+    "sampling.play_or_survey": ("lowest_cash start worth", "it reads a finished trial"),
     "sampling.start_over": ("cash lowest_cash peak start worth", "it comes between trials"),
     "moves.measure_step": ("cash lowest_cash worth", "it works out the range"),
     "moves.follow_chart": ("lowest_cash peak worth", "it checks the range"),
     "positions.restore": ("cash worth", "cash follows from the worth and the bets"),
     "state_space.work": ("worth", "the worth is part of a state"),
     "state_space._explore": ("worth", "the worth is part of a state"),
-    "state_space._lay_out": ("worth", "the worth is part of a state"),
+    "sampling._play_by_chart": ("worth", "it gives a move its range"),
+    "part_moves.survey": ("cash worth", "it plays with ample money"),
+    "part_moves.follow_parts": ("lowest_cash peak worth", "it checks that money has no say"),
+    "part_charts.__init__": ("cash worth", "it gives a survey ample money"),
 }
 
 
@@ -119,7 +122,8 @@ def game_in_progress():
     game = new_game()
     take_turn(LAYOUT.book, *game, None)
     for die1, die2 in faces(*TOTALS):
-        step(LAYOUT.book, *game, 6 * (die1 - 1) + die2 - 1)
+        roll_alone(LAYOUT.book, *game[:2], 6 * (die1 - 1) + die2 - 1)
+        take_turn(LAYOUT.book, *game, None)
     assert (game[0].point, game[1].wagers[SIX].stake) == (4, 1200)
     return game
 
@@ -144,7 +148,7 @@ def test_starting_over_clears_every_field():
 
 
 REBUILT = {
-    "follows from the stakes": "Seat.cash Seat.up Wager.vig",
+    "follows from the stakes": "Seat.cash Seat.flat_stakes Seat.up Wager.vig",
     "every rule is woken, and the last roll is past": "Seat.awake Seat.settled_at",
 }
 NOT_IN_A_POSITION = {
@@ -199,7 +203,7 @@ FROM_PLAY = {
 }
 NOT_STORED = {
     "only trials report it": "Seat.peak Seat.lowest_cash Seat.drawdown Seat.wagered Seat.ran_short",
-    "only trials add it up": "Seat.exposure",
+    "only trials add it up": "Seat.exposure Seat.flat_stakes",
     "only the chart reads it": "Seat.poorer Seat.richer Seat.unusual",
     "set afresh for each turn": "Seat.wanted",
     "made again with the plan or the ledger": "Seat.awake Wager.wakes Wager.row",

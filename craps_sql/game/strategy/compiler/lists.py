@@ -75,6 +75,8 @@ class ListScope(Scope):
         value = self._copied(self.compile(text))
         if index is None:
             return value.code, Instruction(Op.SET, cell.register, value.register, rule=self.rule)
+        if register := self._register_of(cell, index):
+            return value.code, Instruction(Op.SET, register, value.register, rule=self.rule)
         at = self._copied(self._index(self.items(ast.Name(name)), index))
         step = Instruction(Op.SET_ITEM, cell.register, value.register, at.register, rule=self.rule)
         return value.code + at.code, replace(step, bits=cell.room)
@@ -87,6 +89,10 @@ class ListScope(Scope):
             case _ if self.is_list(node):
                 shown = ast.unparse(node)
                 raise StrategyError(f"{quoted(shown)} holds several numbers; choose one with [ ]")
+            case ast.Subscript(ast.Name(name), index) if name in self.memory and (
+                register := self._register_of(self.memory[name], index)
+            ):
+                return Value(register)
             case ast.Subscript(whole, index):
                 return self._item(items := self.items(whole), self._index(items, index))
             case ast.Call(ast.Name("len"), [whole], []):
@@ -125,6 +131,14 @@ class ListScope(Scope):
             step = Instruction(Op.EXTEND, first, items.register, bounds, rule=self.rule)
             code += (replace(step, bits=items.room),)
         return Items(first, limits.MEMORY_LIST, code)
+
+    def _register_of(self, cell: Cell, index: ast.expr) -> int | None:
+        """Where the memory for one number is, as in `presses[n]`, if that is known already."""
+        if cell.by_number and isinstance(index, ast.Name | ast.Constant):
+            number = self._value(index).known
+            if number in range(cell.room):
+                return cell.register + 1 + int(number or 0)
+        return None
 
     def _length(self, items: Items) -> Value:
         if items.known is not None:

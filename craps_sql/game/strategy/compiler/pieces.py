@@ -91,7 +91,7 @@ class _Compiler:
         for step in {step for code in distinct for step in code}:
             for slot in self._slots_used(step):
                 self.seat.wagers[slot].wakes |= 1 << bit
-            for register in (*step.reads(), *([step.to] if step.op in SETS else [])):
+            for register in (*step.reads(), *step.sets()):
                 if register < plan.memories:
                     plan.memory_wakes[register] |= 1 << bit
 

@@ -23,12 +23,13 @@ def prospects(translator: Translator) -> Code:
     """Code that says `POSSIBLE` unless no bet can come. What the dice decide is taken as true."""
     forms = list(_forms(translator))
     moving = {
-        store.to
+        register
         for rule, scope, _, _ in forms
         for code, store in (
             () if rule.action else (replace(scope).store(*s) for s in rule.sets.items())
         )
         if store.op != Op.SET or _may_change(Value(store.a, code), {*range(MEMORY)})
+        for register in store.sets()
     }
     codes: dict[Code, None] = {}
     for rule, scope, clauses, slots in forms:
