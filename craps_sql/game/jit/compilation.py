@@ -1,42 +1,26 @@
 """Hands the kernels to Numba. Only a big job imports this."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import numba
 from numba import int64, uint64
 from numba.core.cgutils import true_bit
-from numba.extending import intrinsic, is_jitted, overload
+from numba.extending import intrinsic, is_jitted
 
 from craps_sql import cancelling
+from craps_sql.game.jit import pipeline
 from craps_sql.game.jit.kernel_cache import KernelCache
 from craps_sql.game.jit.kernels import KERNELS, count_bits, divide, lowest_bit, unsigned
 
-# Kernels allocate nothing and check their own divisors, so Numba need do neither for them.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_overloaded: set[Callable[..., Any]] = set()
+# A kernel that an earlier release compiled in another way is not loaded.
+_METHOD = Path(pipeline.__file__).read_bytes()
+_registered: set[Callable[..., Any]] = set()
 _lock = Lock()
-
-
-def _overload(function: Callable[..., Any], source: Callable[..., Any], inline: bool) -> None:
-    def when_compiling(*_: Any) -> Callable[..., Any]:
-        _announce()
-        return source
-
-    options = {**_OPTIONS, "forceinline": inline}
-    overload(function, jit_options=options, strict=False)(when_compiling)
-    _overloaded.add(function)
-
-
-@cache
-def _announce() -> None:
-    logging.getLogger("craps_sql").info(
-        "Compiling the engine for this kind of job, just this once."
-    )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -57,8 +41,9 @@ KERNELS[unsigned] = lambda index: uint64(index), True
 
 def compile_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     with _lock:
-        for other in KERNELS.keys() - _overloaded:
-            _overload(other, *KERNELS[other])
+        for other in KERNELS.keys() - _registered:
+            pipeline.register(other, *KERNELS[other])
+            _registered.add(other)
         return _entry(function)
 
 
@@ -68,11 +53,13 @@ def _entry(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(*arguments)
 
     entry.__qualname__ = function.__name__
-    compiled: Any = numba.njit(entry, nogil=True, **_OPTIONS)
+    compiled: Any = numba.njit(
+        entry, nogil=True, pipeline_class=pipeline.EntryCompiler, **pipeline.OPTIONS
+    )
     if not is_jitted(compiled):  # NUMBA_DISABLE_JIT is set
         return function
     with suppress(RuntimeError, OSError):  # there may be no folder where a cache can be written
-        compiled._cache = KernelCache(entry, function, _OPTIONS)
+        compiled._cache = KernelCache(entry, function, _METHOD)
     # Numba comes here only with types that it has not met, and lets in one thread at a time.
     compile_now = compiled.compile
     compiled.compile = lambda types: cancelling.in_background(partial(compile_now, types))

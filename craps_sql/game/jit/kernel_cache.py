@@ -27,10 +27,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     """
 
     def __init__(
-        self, entry: Callable[..., Any], function: Callable[..., Any], options: object
+        self, entry: Callable[..., Any], function: Callable[..., Any], method: object
     ) -> None:
         super().__init__(entry)
-        self.function, self.options = function, options
+        self.function, self.method = function, method
         self.prefix = f"{function.__name__}.{sys.implementation.cache_tag}"
         self.file: Path | None = None
 
@@ -42,7 +42,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             versions = (
                 numba.__version__,
                 np.__version__,
-                self.options,
+                self.method,
                 context.codegen().magic_tuple(),
             )
             name = f"{self.prefix}.{code}.{_digest([versions, *map(_layout, types)])}.nbc"
