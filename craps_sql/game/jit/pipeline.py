@@ -72,8 +72,9 @@ def _announce() -> None:
 def register(function: Callable[..., Any], source: Callable[..., Any], inline: bool) -> None:
     """Lets the code under an `EntryCompiler` call `function`, which then runs `source`."""
 
-    @infer_global(function)
     class Call(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
         def generic(self, arguments: Any, keywords: Any) -> Any:
             parameters = inspect.signature(source)
             call = parameters.bind(*arguments, **keywords)
@@ -86,6 +87,8 @@ def register(function: Callable[..., Any], source: Callable[..., Any], inline: b
         kernel = _translate(source, inline, signature.args)
         context.add_linking_libs([kernel.library])
         return context.call_internal(builder, kernel.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Call))
 
 
 def _parameter_type(given: Any) -> Any:
