@@ -29,7 +29,7 @@ from craps_sql.store.simulations import first_rows, supplied_dice
 from craps_sql.store.simulations.history import missing_round
 from craps_sql.store.simulations.loaded_table import LoadedTable, lock
 from craps_sql.store.simulations.new_rows import all_or_nothing, save
-from craps_sql.store.values import encoding
+from craps_sql.store.values import damage, encoding
 
 _ROLLS_PER_SAVE = 16
 
@@ -131,7 +131,7 @@ def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
     with _seated(db, shooter_id, rolls=1) as (loaded, seat):
         draw = _next_draws(loaded, 1)[0]
         _roll(loaded, seat, dealer.roll_of(loaded.table, loaded.model.rolls, draw))
-        return catalog.find(db, DiceRoll, save(db, loaded).first_roll_id)
+        return catalog.just_saved(db, DiceRoll, save(db, loaded).first_roll_id)
 
 
 def resolve_game(db: Session, shooter_id: int) -> Round:
@@ -142,18 +142,13 @@ def resolve_game(db: Session, shooter_id: int) -> Round:
     with _seated(db, shooter_id, rolls=_ROLLS_PER_SAVE) as (loaded, seat):
         table = loaded.table
         if table.rounds and not table.point and not _has_new_bets(db, loaded):
-            last = select(Round).filter_by(
-                simulation_id=loaded.simulation_id, round_no=table.rounds
-            )
-            if not (decided := catalog.all_rows(db, last)):
-                raise missing_round(loaded.simulation_id, table.rounds)
-            return decided[0]
+            return _last_round(db, loaded)
         for roll in _rest_of_round(loaded):
             if len(loaded.ledger.rolls()) == _ROLLS_PER_SAVE:
                 save(db, loaded)
                 _make_room(loaded, _ROLLS_PER_SAVE)
             _roll(loaded, seat, roll)
-        return catalog.find(db, Round, save(db, loaded).round_ids[0])
+        return catalog.just_saved(db, Round, int(save(db, loaded).round_ids[0]))
 
 
 @contextmanager
@@ -184,7 +179,7 @@ def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Loade
 
 def _make_room(loaded: LoadedTable, rolls: int) -> None:
     """Room for one new bet, and for each open one to win and stay up on every roll."""
-    loaded.start_ledger(1 + rolls * len(loaded.bet_ids), rolls)
+    loaded.make_room(1 + rolls * len(loaded.bet_ids), rolls)
 
 
 @contextmanager
@@ -213,18 +208,26 @@ def _stake(
     working = encoding.WORKING[mode] if working is None else working
     called_off = encoding.CALLED_OFF[mode] if called_off is None else called_off
     mode = encoding.mode_of(flag(working, "working"), flag(called_off, "called_off"))
-    if (stake, mode) != (wager.stake, wager.mode):
-        reason = dealer.place(book, loaded.table, seat, slot, stake, mode, loaded.ledger)
-        if reason != Refusal.NONE:
-            raise refusals.explain(loaded.layout, loaded.table, seat, slot, stake, reason)
-        save(db, loaded)
-    return catalog.find(db, Bet, loaded.bet_ids[wager.row])
+    if (stake, mode) == (wager.stake, wager.mode):
+        return catalog.find(db, Bet, loaded.bet_ids[wager.row])
+    reason = dealer.place(book, loaded.table, seat, slot, stake, mode, loaded.ledger)
+    if reason != Refusal.NONE:
+        raise refusals.explain(loaded.layout, loaded.table, seat, slot, stake, reason)
+    save(db, loaded)
+    return catalog.just_saved(db, Bet, int(loaded.bet_ids[wager.row]))
+
+
+def _last_round(db: Session, loaded: LoadedTable) -> Round:
+    simulation_id, round_no = loaded.simulation_id, int(loaded.table.rounds)
+    if last := catalog.first_with(db, Round, simulation_id=simulation_id, round_no=round_no):
+        return damage.checked(last)
+    raise missing_round(simulation_id, round_no)
 
 
 def _has_new_bets(db: Session, loaded: LoadedTable) -> bool:
-    if loaded.round_id is None:
-        return False
-    return db.scalar(select(Bet.bet_id).filter_by(round_id=loaded.round_id).limit(1)) is not None
+    return loaded.round_id is not None and bool(
+        catalog.first_with(db, Bet, round_id=loaded.round_id)
+    )
 
 
 def _next_draws(loaded: LoadedTable, count: int, ahead: int = 0) -> list[int]:

@@ -1,13 +1,14 @@
 """Finding a stored row by its id."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from numbers import Integral
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, bindparam, exists, func, select
+from sqlalchemy import Dialect, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import instance_state
 
 from craps_sql.errors import NotFound, quoted
 from craps_sql.models import Base, Comparison, Player, Simulation, Sweep
@@ -44,6 +45,55 @@ def find(db: Session, model: type[Model], key: object) -> Model:
             raise NotFound(f"id {number} is a {other}, not a {kind}")
         raise NotFound(f"there is no {kind} with id {number}")
     return damage.checked(row)
+
+
+def just_saved(db: Session, model: type[Model], key: int) -> Model:
+    """As `find`, for a row that this call has written and so need not check."""
+    return first_with(db, model, **{_columns(model)[0]: key}) or find(db, model, key)
+
+
+def first_with(db: Session, model: type[Model], **wanted: int) -> Model | None:
+    """Unchecked, and straight from the driver: an ORM query costs more than the rest of a bet."""
+    connection = db.connection()
+    cursor, mark = connection.connection.cursor(), dialect_of(connection).PLACEHOLDER
+    cursor.execute(_row_query(model, mark, *wanted), [*wanted.values()])
+    if (found := cursor.fetchone()) is None:
+        return None
+    if (identity := (model, found[:1], None)) in db.identity_map:
+        return find(db, model, found[0])
+    row: Model = model.__mapper__.class_manager.new_instance()
+    values, types = vars(row), [column[1] for column in cursor.description]
+    values.update(zip(_columns(model), found, strict=True))
+    for name, convert in _conversions(model, connection.dialect, *types):
+        values[name] = convert(values[name])
+    state = instance_state(row)
+    state.key, state.session_id = identity, db.hash_key
+    db.identity_map.add(state)
+    return row
+
+
+@cache
+def _columns(model: Any) -> list[str]:
+    """The key comes first."""
+    return [column.name for column in model.__table__.columns]
+
+
+@cache
+def _row_query(model: Any, mark: str, *names: str) -> str:
+    where = " AND ".join(f"{name} = {mark}" for name in names)
+    return f"SELECT {', '.join(_columns(model))} FROM {model.__tablename__} WHERE {where} LIMIT 1"
+
+
+@lru_cache(maxsize=16)
+def _conversions(
+    model: Any, dialect: Dialect, *types: Any
+) -> list[tuple[str, Callable[[Any], Any]]]:
+    """What SQLAlchemy does to the driver's values, for the columns where it does anything."""
+    return [
+        (column.name, convert)
+        for column, kind in zip(model.__table__.columns, types, strict=True)
+        if (convert := column.type.dialect_impl(dialect).result_processor(dialect, kind))
+    ]
 
 
 def latest_id(db: Session, *models: type[Base]) -> int:

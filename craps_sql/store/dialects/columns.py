@@ -1,6 +1,6 @@
 """Rows held column by column, on their way into a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -42,15 +42,21 @@ def sliced(columns: Mapping[str, Column], rows: slice) -> dict[str, Column]:
     return {name: part(column) for name, column in columns.items()}
 
 
-def as_rows(columns: Mapping[str, Column], count: int) -> Iterator[tuple[Any, ...]]:
-    return zip(*(_as_list(column, count) for column in columns.values()), strict=True)
-
-
-def _as_list(column: Column, count: int) -> Sequence[Any]:
-    if isinstance(column, int | datetime):
-        return [column] * count
-    if isinstance(column, Serial):
-        column = column.ids
-    if isinstance(column, Coded):
-        return [column.values[code] for code in column.codes.tolist()]
-    return [None if number == NULL else number for number in column.tolist()]
+def as_rows(
+    columns: Mapping[str, Column], count: int, stamp: Callable[[datetime], str] = str
+) -> Iterator[tuple[Any, ...]]:
+    """`stamp` writes a time as text."""
+    lists: list[list[Any]] = []
+    for column in columns.values():
+        if isinstance(column, np.ndarray):
+            values = column.tolist()
+            if NULL in values:
+                values = [None if number == NULL else number for number in values]
+        elif isinstance(column, Coded):
+            values = [*map(column.values.__getitem__, column.codes.tolist())]
+        elif isinstance(column, Serial):
+            values = column.ids.tolist()
+        else:
+            values = [column if isinstance(column, int) else stamp(column)] * count
+        lists.append(values)
+    return zip(*lists, strict=True)

@@ -32,6 +32,7 @@ _REFERENCES = {
     "rounds": [("dice_rolls", "round_id", ""), ("bets", "round_id", "")],
     "bets": [("bets", "previous_bet_id", "")],
 }
+_MOVE_LAST_ID = "UPDATE last_ids SET last_id = ? WHERE table_name = ?"
 
 
 def engine(url: URL, create: bool) -> Engine:
@@ -131,7 +132,8 @@ def reserve_ids(connection: Connection, table: str, key: str, count: int) -> Num
     (last,) = raw.execute(_last_id(table, key)).fetchone()
     if last + count > 2**62:
         raise StorageError(f"{table} has a row with the id {last}, which leaves none for new rows")
-    raw.execute("REPLACE INTO last_ids (table_name, last_id) VALUES (?, ?)", (table, last + count))
+    if not raw.execute(_MOVE_LAST_ID, values := (last + count, table)).rowcount:
+        raw.execute("INSERT INTO last_ids (last_id, table_name) VALUES (?, ?)", values)
     return np.arange(last + 1, last + count + 1)
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 
@@ -14,16 +15,12 @@ _PARAMETERS_PER_STATEMENT = 999  # the most that every version takes
 
 
 def insert(raw: sqlite3.Connection, table: str, columns: Mapping[str, Column], count: int) -> None:
-    """The first rows go in plainly, with their keys, and SQLite counts on from those."""
-    names, plain = ", ".join(columns), count if count < 64 else 1
-    statement = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
-    rows = as_rows(sliced(columns, slice(plain)), plain)
-    raw.executemany(
-        statement, ([_stamp(v) if isinstance(v, datetime) else v for v in row] for row in rows)
-    )
-    if not (count := count - plain):
+    """Of many rows, the first goes in plainly, with its key, and SQLite counts on from that."""
+    if count < 64:
+        raw.executemany(_plain_insert(table, *columns), as_rows(columns, count, _stamp))
         return
-    columns = sliced(columns, slice(plain, None))
+    insert(raw, table, sliced(columns, slice(1)), 1)
+    names, columns, count = ", ".join(columns), sliced(columns, slice(1, None)), count - 1
     packed = _Packed([np.zeros(count, np.int64)])
     expressions = ", ".join(map(packed.expression, columns.values()))
     matrix = np.column_stack(packed.words)
@@ -37,6 +34,11 @@ def insert(raw: sqlite3.Connection, table: str, columns: Mapping[str, Column], c
             f" SELECT {expressions} FROM (VALUES {','.join([row] * size)})",
             map(np.ndarray.tolist, part.reshape(-1, size * len(packed.words))),
         )
+
+
+@cache
+def _plain_insert(table: str, *names: str) -> str:
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
 
 
 @dataclass

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.generators import Dice
 from craps_sql.game.dice.model import DiceModel
-from craps_sql.game.engine.ledger import BET, BetRow, Ledger, Records, carry_forward, new_ledger
+from craps_sql.game.engine.ledger import BetRow, Ledger, carry_forward, new_ledger
 from craps_sql.game.engine.state import Seat, Table, Wager, new_seat
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.play.stop_rules import is_finished
@@ -21,6 +21,7 @@ from craps_sql.store import catalog
 from craps_sql.store.dialects.columns import Numbers
 from craps_sql.store.simulations import current_rows, supplied_dice
 from craps_sql.store.simulations.history import History, missing_round
+from craps_sql.store.simulations.write_counters import WriteCounters
 from craps_sql.store.values import encoding, stored_rules
 from craps_sql.store.values.damage import DamagedRow, damaged
 from craps_sql.store.values.stored_weights import model_of
@@ -41,17 +42,30 @@ class LoadedTable:
     bet_ids: Numbers  # of the ledger's rows that are stored already, which come first
     plans: Sequence[Plan] = ()  # only a run has them
     # The state at the last save, from which the next one finds what has changed.
-    stored_bets: Records = field(default_factory=lambda: np.empty(0, BET))
+    stored_states: Numbers = field(default_factory=lambda: np.empty(0, np.int64))  # of those bets
     stored_cash: list[int] = field(default_factory=list)
     stored_rounds: int = 0
     simulation_row: dict[str, Any] = field(default_factory=dict)
     player_rows: dict[int, dict[str, Any]] = field(default_factory=dict)
+    counters: WriteCounters = field(default_factory=WriteCounters)
 
     def start_ledger(self, bets: int, rolls: int) -> None:
         """Starts a ledger with room for this many more bets and rolls, after a load or a save."""
         self.bet_ids = self.bet_ids[self.ledger.bets()["result"] == 0]
         self.ledger = carry_forward(self.ledger, self.seats, bets, rolls)
-        self.stored_bets = self.ledger.bets().copy()
+        self._note_stored()
+
+    def make_room(self, bets: int, rolls: int) -> None:
+        """As `start_ledger`, but a ledger that holds only open bets goes on while it has room."""
+        ledger, stored = self.ledger, len(self.bet_ids)
+        fits = stored + bets <= len(ledger.all_bets) and rolls <= len(ledger.all_rolls)
+        if fits and not len(ledger.rolls()) and not np.count_nonzero(ledger.bets()["result"]):
+            self._note_stored()
+        else:
+            self.start_ledger(bets + _SPARE_ROWS, rolls + _SPARE_ROWS)
+
+    def _note_stored(self) -> None:
+        self.stored_states = self.ledger.bets()["state"].copy()
         self.stored_cash = [int(seat.cash) for seat in self.seats]
         self.stored_rounds = int(self.table.rounds)
 
@@ -85,6 +99,7 @@ class LoadedTable:
 
 
 _WAGER = ["seat", "slot", "state", "stake", "vig", "mode"]
+_SPARE_ROWS = 64
 
 
 def new_write_token() -> int:
@@ -97,6 +112,8 @@ def lock(db: Session, simulation_id: int, last: LoadedTable | None = None) -> Lo
     db.flush()
     connection = db.connection()
     if last is not None and last.simulation_id == simulation_id:
+        if last.counters.lock_if_still(connection, simulation_id):
+            return last
         rows = current_rows.locked_rows(
             connection, simulation_id, last.player_ids, int(last.table.rounds)
         )
@@ -122,12 +139,11 @@ def _load(db: Session, simulation: Simulation, players: list[Player]) -> LoadedT
     bets["net"] = bets["settled_round"] = bets["settled_roll"] = 0
     ledger = new_ledger(len(bets), 0)
     ledger.all_bets[:], ledger.used[0]["bets"] = bets, len(bets)
-    for bet_id, row in zip(bet_ids.tolist(), bets[_WAGER].tolist(), strict=True):
-        number, slot, state, stake, vig, mode = row
+    for row, (number, slot, state, stake, vig, mode) in enumerate(bets[_WAGER].tolist()):
         seat, spot = seats[number], layout.book.spots[slot]
         if why := _why_not_up(layout, table, seat, slot, mode):
-            raise DamagedRow(f"bets row {bet_id}: {why}")
-        seat.wagers[slot] = Wager(stake, vig, state=state, mode=mode)
+            raise DamagedRow(f"bets row {bet_ids[row]}: {why}")
+        seat.wagers[slot] = Wager(stake, vig, row=row, state=state, mode=mode)
         seat.up[spot.word] |= spot.bit
         seat.worth += stake + vig
     for seat in seats:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES
 from craps_sql.game.engine.ledger import NO_ROW, Records
-from craps_sql.game.house.book import Result
 from craps_sql.game.house.layout import Layout
 from craps_sql.models import Base, Bet, Player, Round, Simulation
 from craps_sql.store.dialects import dialect_of
@@ -59,7 +59,7 @@ def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     round_ids = _save_rounds(db, connection, loaded)
     first_roll_id = _save_rolls(db, connection, loaded, round_ids)
     _save_bets(db, connection, loaded, round_ids)
-    _save_players(db, loaded)
+    _save_players(db, connection, loaded)
     played = int(table.rounds) - loaded.stored_rounds
     loaded.round_id = int(round_ids[played]) if played < len(round_ids) else None
     row = {"id": loaded.simulation_id, "write_token": new_write_token(), **simulation_columns}
@@ -70,22 +70,23 @@ def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     if len(loaded.ledger.rolls()):
         row |= {"rounds_played": int(table.rounds), "rolls_played": int(table.rolls)}
         row["table_state"] = encoding.dump_table(table)
-    _update(db, Simulation, [row])
+    _update(db, connection, Simulation, [row])
     loaded.simulation_row |= row
+    loaded.counters.note_save(connection, row["write_token"])
     _expire(db, Simulation, [loaded.simulation_id], ["rounds"])
     _expire(db, Player, loaded.player_ids, ["bankroll", "bets"])
     _expire(db, Round, round_ids[:1].tolist(), ["rolls", "bets"])
     return Saved(round_ids, first_roll_id)
 
 
-def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
+def _update(
+    db: Session, connection: Connection, model: type[Base], rows: list[dict[str, Any]]
+) -> None:
     """Each row starts with its "id". Every service comes here, so it goes right to the driver."""
     if rows:
-        connection, (_, *names) = db.connection(), rows[0]
-        mark, key = dialect_of(connection).PLACEHOLDER, model.__mapper__.primary_key[0].name
-        changes = ", ".join(f"{name} = {mark}" for name in names)
-        statement = f"UPDATE {model.__tablename__} SET {changes} WHERE {key} = {mark}"
-        values = [[*(row[name] for name in names), row["id"]] for row in rows]
+        _, *names = rows[0]
+        statement = _update_statement(model, dialect_of(connection).PLACEHOLDER, *names)
+        values = [*map(itemgetter(*names, "id"), rows)]
         cursor = connection.connection.cursor()
         if len(values) == 1:  # PostgreSQL's driver would set up a pipeline for it
             cursor.execute(statement, values[0])
@@ -94,10 +95,18 @@ def _update(db: Session, model: type[Base], rows: list[dict[str, Any]]) -> None:
         _expire(db, model, [row["id"] for row in rows], names)
 
 
+@cache
+def _update_statement(model: Any, mark: str, *names: str) -> str:
+    changes = ", ".join(f"{name} = {mark}" for name in names)
+    key = model.__mapper__.primary_key[0].name
+    return f"UPDATE {model.__tablename__} SET {changes} WHERE {key} = {mark}"
+
+
 def _expire(db: Session, model: type[Base], keys: list[int], attributes: Iterable[str]) -> None:
     """Objects that the caller holds read these again when they are next asked for."""
     for key in keys:
-        if (held := db.identity_map.get((model, (key,), None))) is not None:
+        held = db.identity_map.get((model, (key,), None))
+        if held is not None and not vars(held).keys().isdisjoint(attributes):
             db.expire(held, attributes)
 
 
@@ -114,7 +123,7 @@ def _save_rounds(db: Session, connection: Connection, loaded: LoadedTable) -> Nu
     points[at], results[at] = rolls["point"], rolls["result"]  # the last roll of each round counts
     if stored:
         point, outcome = int(points[0]) or None, encoding.RESULTS[results[0]]
-        _update(db, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
+        _update(db, connection, Round, [{"id": stored[0], "point": point, "outcome": outcome}])
     new, points, results = count - len(stored), points[len(stored) :], results[len(stored) :]
     if not new:
         return np.array(stored, np.int64)
@@ -141,7 +150,12 @@ def _save_rolls(
     if (shooter_ids := supplied_dice.logged_shooters(*these, loaded.player_ids)) is None:
         shooter_ids = np.array(loaded.player_ids)[rolls["shooter"]]
     ends = supplied_dice.session_ends(*these)
-    _update(db, Round, [{"id": int(its_rounds[end - 1]), "ends_session": True} for end in ends])
+    _update(
+        db,
+        connection,
+        Round,
+        [{"id": int(its_rounds[end - 1]), "ends_session": True} for end in ends],
+    )
     ids = dialect_of(connection).reserve_ids(connection, "dice_rolls", "roll_id", len(rolls))
     columns: dict[str, Column] = {
         "roll_id": Serial(ids),
@@ -160,13 +174,13 @@ def _save_rolls(
 def _save_bets(
     db: Session, connection: Connection, loaded: LoadedTable, round_ids: Numbers
 ) -> None:
-    bets, stored = loaded.ledger.bets(), len(loaded.stored_bets)
+    bets, stored = loaded.ledger.bets(), len(loaded.stored_states)
     old, new = bets[:stored], bets[stored:]
-    changed = (old["result"] != Result.OPEN) | (old["state"] != loaded.stored_bets["state"])
-    if changed.any():
-        fates = {"id": loaded.bet_ids[changed], **_fates(loaded, old[changed])}
-        rows = as_rows(fates, int(changed.sum()))
-        _update(db, Bet, [dict(zip(fates, row, strict=True)) for row in rows])
+    (changed,) = np.logical_or(old["result"], old["state"] != loaded.stored_states).nonzero()
+    if len(changed):
+        fates = {"id": loaded.bet_ids[changed], **_fates(loaded, old.take(changed))}
+        rows = as_rows(fates, len(changed))
+        _update(db, connection, Bet, [dict(zip(fates, row, strict=True)) for row in rows])
     if not len(new):
         return
     ids = dialect_of(connection).reserve_ids(connection, "bets", "bet_id", len(new))
@@ -192,10 +206,10 @@ def _save_bets(
 def _fates(loaded: LoadedTable, bets: Records) -> dict[str, Column]:
     """The columns that can change after a bet is placed."""
     _, _, numbers, progress = _state_columns(loaded.layout)
-    settled = bets["result"] != Result.OPEN
+    states, settled = bets["state"], bets["result"]
     return {
-        "bet_number": numbers[bets["state"]],
-        "progress": progress[bets["state"]],
+        "bet_number": numbers[states],
+        "progress": progress[states],
         "bet_result": Coded(bets["result"], encoding.RESULTS),
         "net_cents": null_unless(settled, bets["net"]),
         "settled_round_no": null_unless(settled, bets["settled_round"]),
@@ -212,7 +226,7 @@ def _state_columns(layout: Layout) -> tuple[list[str], Numbers, Numbers, Numbers
     return kinds, kind, number, progress
 
 
-def _save_players(db: Session, loaded: LoadedTable) -> None:
+def _save_players(db: Session, connection: Connection, loaded: LoadedTable) -> None:
     rows = []
     for number, seat in enumerate(loaded.seats):
         row: dict[str, Any] = {"id": loaded.player_ids[number], "bankroll_cents": int(seat.cash)}
@@ -223,6 +237,6 @@ def _save_players(db: Session, loaded: LoadedTable) -> None:
             rows.append(row | {"ending": encoding.ENDINGS[seat.ending], "strategy_state": state})
         elif seat.cash != loaded.stored_cash[number]:
             rows.append(row)
-    _update(db, Player, rows)
+    _update(db, connection, Player, rows)
     for row in rows:
         loaded.player_rows[row["id"]] |= row

@@ -37,13 +37,12 @@ def mode_of(working: bool, called_off: bool) -> int:
     return (not working) * Mode.OFF_ON_COME_OUT | called_off * Mode.CALLED_OFF
 
 
+_TABLE_NUMBERS = [field.name for field in fields(Table) if field.name != "hits"]
+
+
 def dump_table(table: Table) -> str:
-    state: dict[str, Any] = {
-        field.name: int(getattr(table, field.name))
-        for field in fields(Table)
-        if field.name != "hits"
-    }
-    state["hits"] = [int(count) for count in table.hits]
+    state: dict[str, Any] = {name: int(getattr(table, name)) for name in _TABLE_NUMBERS}
+    state["hits"] = [*map(int, table.hits)]
     state["last_event"] = Event(table.last_event).name.lower()
     return json.dumps(state)
 
