@@ -146,7 +146,7 @@ def resolve_game(db: Session, shooter_id: int) -> Round:
         for roll in _rest_of_round(loaded):
             if len(loaded.ledger.rolls()) == _ROLLS_PER_SAVE:
                 save(db, loaded)
-                _make_room(loaded, _ROLLS_PER_SAVE)
+                loaded.make_room(_ROLLS_PER_SAVE)
             _roll(loaded, seat, roll)
         return catalog.just_saved(db, Round, int(save(db, loaded).round_ids[0]))
 
@@ -171,15 +171,10 @@ def _seated(db: Session, player_id: int, rolls: int = 0) -> Iterator[tuple[Loade
     loaded = lock(db, simulation_id, last)
     if player_id not in loaded.player_ids:  # the player has been rolled back, deleted or moved
         loaded = lock(db, catalog.find(db, Player, player_id).simulation_id)
-    _make_room(loaded, rolls)
+    loaded.make_room(rolls)
     with constraints_explained(db), all_or_nothing(db):
         yield loaded, loaded.seats[loaded.player_ids.index(player_id)]
     db.info["craps_sql.loaded"] = loaded
-
-
-def _make_room(loaded: LoadedTable, rolls: int) -> None:
-    """Room for one new bet, and for each open one to win and stay up on every roll."""
-    loaded.make_room(1 + rolls * len(loaded.bet_ids), rolls)
 
 
 @contextmanager
@@ -231,7 +226,7 @@ def _has_new_bets(db: Session, loaded: LoadedTable) -> bool:
 
 
 def _next_draws(loaded: LoadedTable, count: int, ahead: int = 0) -> list[int]:
-    rolls: list[int] = loaded.dice.rolls(loaded.table.rolls + ahead, count).tolist()
+    rolls = loaded.draws(loaded.table.rolls + ahead, count)
     if not rolls:
         supplied = loaded.table.rolls + ahead
         short = " before the round is decided" if count > 1 else ""

@@ -5,7 +5,7 @@ from threading import Timer
 
 import pytest
 from helpers import faces, query, rows_of
-from sqlalchemy import text
+from sqlalchemy import inspect, text
 
 from craps_sql import (
     BetRefused,
@@ -13,6 +13,7 @@ from craps_sql import (
     InvalidInput,
     NotFound,
     OutOfDice,
+    StorageError,
     add_player,
     connect,
     create_simulation,
@@ -22,6 +23,7 @@ from craps_sql import (
     take_down,
     verify,
 )
+from craps_sql.game.dice.generators import seeded
 
 
 def seat(db, *totals, bankroll=100, **options):
@@ -299,3 +301,117 @@ def test_a_table_that_nobody_has_edited_is_not_loaded_again(db, monkeypatch):
     db.commit()
     resolve_game(db, mary)
     assert roll_dice(db, mary).total == 7
+
+
+def three_bets(db):
+    """$30 on the pass line. By the third call, SQLite's counters vouch for the table."""
+    player_id = seat(db, 7, 7).player_id
+    for _ in range(3):
+        place_bet(db, player_id, "pass line", 10)
+    return player_id
+
+
+def bankroll_after_a_seven(db, player_id):
+    return roll_dice(db, player_id).shooter.bankroll
+
+
+@pytest.mark.parametrize("by_a_client", [False, True])
+def test_an_edit_after_many_calls_is_honoured(db, target, by_a_client):
+    player_id = three_bets(db)
+    db.commit()
+    with connect(target) if by_a_client else nullcontext(db) as editor:
+        editor.connection().connection.cursor().execute("UPDATE players SET bankroll_cents = 0")
+    assert bankroll_after_a_seven(db, player_id) == 60
+
+
+def test_calls_that_are_rolled_back_behind_the_sessions_back_are_forgotten(db):
+    player_id = three_bets(db)
+    db.execute(text("SAVEPOINT mine"))
+    for _ in range(2):
+        place_bet(db, player_id, "pass line", 10)
+    db.execute(text("ROLLBACK TO mine"))
+    assert bankroll_after_a_seven(db, player_id) == 130
+
+
+def test_an_edit_that_is_seen_and_then_rolled_back_is_forgotten(db):
+    player_id = three_bets(db)
+    roll_dice(db, player_id)
+    db.commit()
+    db.execute(text("UPDATE players SET bankroll_cents = 0"))
+    for _ in range(2):
+        resolve_game(db, player_id)  # which saves nothing
+    db.rollback()
+    assert place_bet(db, player_id, "pass line", 100).player.bankroll == 30
+
+
+@pytest.mark.parametrize("dropped", [False, True])
+@pytest.mark.parametrize("kind", ["", "TEMP"])
+def test_an_edit_by_a_trigger_during_a_call_is_honoured(memory, kind, dropped):
+    player_id = three_bets(memory)
+    bonus = "AFTER INSERT ON bets BEGIN UPDATE bets SET bet_amount_cents = 7500; END"
+    memory.execute(text(f"CREATE {kind} TRIGGER bonus {bonus}"))
+    for _ in range(2):
+        place_bet(memory, player_id, "pass line", 10)
+    if dropped:
+        memory.execute(text("DROP TRIGGER bonus"))
+    assert bankroll_after_a_seven(memory, player_id) == 50 + 2 * 75
+
+
+def test_an_edit_by_way_of_the_schema_is_honoured(memory):
+    player_id = three_bets(memory)
+    for old, new in ("vig_cents", "was"), ("bet_amount_cents", "vig_cents"):
+        memory.execute(text(f"ALTER TABLE bets RENAME {old} TO {new}"))
+    memory.execute(text("ALTER TABLE bets RENAME was TO bet_amount_cents"))
+    with pytest.raises(StorageError, match="bet_amount_cents is 0"):
+        roll_dice(memory, player_id)
+
+
+def test_a_table_that_nothing_has_written_to_is_not_read_again(memory, monkeypatch):
+    player_id = three_bets(memory)
+    monkeypatch.delattr("craps_sql.store.simulations.current_rows.locked_rows")
+    memory.commit()
+    assert bankroll_after_a_seven(memory, player_id) == 130
+
+
+def test_a_returned_row_is_the_one_that_a_query_gives(db):
+    player_id = seat(db, 4, 4).player_id
+    for call in (
+        lambda: place_bet(db, player_id, "pass line", "12.50"),
+        lambda: roll_dice(db, player_id),
+        lambda: resolve_game(db, player_id),
+        lambda: resolve_game(db, player_id),
+    ):
+        row = call()
+        names = row.__table__.columns.keys()
+        returned = [repr(vars(row)[name]) for name in names]
+        assert not db.dirty
+        assert db.get(type(row), inspect(row).identity, populate_existing=True) is row
+        assert returned == [repr(vars(row)[name]) for name in names]
+
+
+def test_a_returned_row_can_be_edited(db):
+    bet = place_bet(db, player_id := seat(db, 7).player_id, "pass line", 10)
+    bet.bet_amount_cents = 2500
+    assert bankroll_after_a_seven(db, player_id) == 140
+
+
+def test_more_bets_than_a_ledger_holds_are_all_stored(memory):
+    table = create_simulation(memory, seed=1, rules="casino").simulation_id
+    for player_id in [add_player(memory, table, name, 1000).player_id for name in "ABCDEFGHIJKL"]:
+        for box in 4, 5, 6, 8, 9, 10:
+            place_bet(memory, player_id, f"place {box}", 30)
+    assert query(memory, "SELECT COUNT(*) FROM bets") == [(72,)]
+    resolve_game(memory, player_id)
+    assert verify(memory)
+
+
+@pytest.mark.parametrize("rng", ["pcg64", "msvc"])
+def test_a_seed_gives_the_same_rolls_by_hand_as_it_does_at_once(memory, rng):
+    simulation_id = create_simulation(memory, seed=5, rng=rng).simulation_id
+    player_id = add_player(memory, simulation_id, "Mary", 100).player_id
+    for _ in range(100):
+        roll_dice(memory, player_id)
+        resolve_game(memory, player_id)
+    rolls = query(memory, "SELECT 6 * die1 + die2 - 7 FROM dice_rolls ORDER BY roll_id")
+    assert len(rolls) > 300
+    assert [roll for (roll,) in rolls] == seeded(rng, 5).rolls(0, len(rolls)).tolist()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from numbers import Integral
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import Dialect, Select, bindparam, exists, func, select
@@ -62,7 +63,7 @@ def first_with(db: Session, model: type[Model], **wanted: int) -> Model | None:
     if (identity := (model, found[:1], None)) in db.identity_map:
         return find(db, model, found[0])
     row: Model = model.__mapper__.class_manager.new_instance()
-    values, types = vars(row), [column[1] for column in cursor.description]
+    values, types = vars(row), map(itemgetter(1), cursor.description)
     values.update(zip(_columns(model), found, strict=True))
     for name, convert in _conversions(model, connection.dialect, *types):
         values[name] = convert(values[name])

@@ -21,6 +21,7 @@ from benchmarks.measuring import (
     time_ratio,
     untargeted,
 )
+from craps_sql import place_bet, resolve_game, roll_dice
 
 ROUNDS = 1_000_000
 TABLES = "simulations", "players", "rounds", "dice_rolls", "bets"
@@ -106,16 +107,32 @@ def _copy(*pragmas):
     return seconds(copy)
 
 
-def _by_hand(path):
+def services():
+    """Three players by hand, through the services"""
+    afresh(f"run --seed 7 {THREE}", "hand.db")
+    turns = [  # so that a slow spell falls on both
+        (1000 / _by_hand("hand.db", commit_each=False), peer.three_player_rounds_a_second())
+        for _ in range(3)
+    ]
+    ours, theirs = map(max, zip(*turns, strict=True))
+    measured = f"{ours:,.0f} against {theirs:,.0f} rounds a second"
+    yield at_most(
+        "Time for a round in one transaction, against crapssim", measured, theirs / ours, 9
+    )
+
+
+def _by_hand(path, commit_each=True):
     """1,000 more rounds of simulation 1, whose players have the first three ids."""
 
     def play(db):
         for _ in range(1000):
             for player_id, bet in enumerate(("pass line", "pass line", "don't pass line"), 1):
-                craps.place_bet(db, player_id, bet, 10)
-            craps.roll_dice(db, 1)
-            craps.resolve_game(db, 1)
-            db.commit()
+                place_bet(db, player_id, bet, 10)
+            roll_dice(db, 1)
+            resolve_game(db, 1)
+            if commit_each:
+                db.commit()
+        db.commit()
 
     with craps.connect(path) as db:
         return seconds(play, db)

@@ -48,6 +48,16 @@ class LoadedTable:
     simulation_row: dict[str, Any] = field(default_factory=dict)
     player_rows: dict[int, dict[str, Any]] = field(default_factory=dict)
     counters: WriteCounters = field(default_factory=WriteCounters)
+    _dealt: tuple[int, Sequence[int]] = 0, ()  # draws from this position on
+
+    def draws(self, start: int, count: int) -> list[int]:
+        """A seed deals hundreds as quickly as one. Supplied dice are rows, so are read afresh."""
+        first, dealt = self._dealt
+        if isinstance(self.dice, supplied_dice.StoredDice):
+            first, dealt = start, self.dice.rolls(start, count).tolist()
+        elif not first <= start <= first + len(dealt) - count:
+            self._dealt = first, dealt = start, self.dice.rolls(start, count + 256).tolist()
+        return [*dealt[start - first : start - first + count]]
 
     def start_ledger(self, bets: int, rolls: int) -> None:
         """Starts a ledger with room for this many more bets and rolls, after a load or a save."""
@@ -55,9 +65,13 @@ class LoadedTable:
         self.ledger = carry_forward(self.ledger, self.seats, bets, rolls)
         self._note_stored()
 
-    def make_room(self, bets: int, rolls: int) -> None:
-        """As `start_ledger`, but a ledger that holds only open bets goes on while it has room."""
+    def make_room(self, rolls: int) -> None:
+        """Room for one new bet, and for each open one to win and stay up on every roll.
+
+        A ledger that holds only open bets goes on while it has that room.
+        """
         ledger, stored = self.ledger, len(self.bet_ids)
+        bets = 1 + rolls * stored
         fits = stored + bets <= len(ledger.all_bets) and rolls <= len(ledger.all_rolls)
         if fits and not len(ledger.rolls()) and not np.count_nonzero(ledger.bets()["result"]):
             self._note_stored()

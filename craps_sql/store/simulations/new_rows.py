@@ -92,7 +92,7 @@ def _update(
             cursor.execute(statement, values[0])
         else:
             cursor.executemany(statement, values)
-        _expire(db, model, [row["id"] for row in rows], names)
+        _expire(db, model, [each[-1] for each in values], names)
 
 
 @cache
