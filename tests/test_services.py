@@ -344,6 +344,17 @@ def test_an_edit_that_is_seen_and_then_rolled_back_is_forgotten(db):
     assert place_bet(db, player_id, "pass line", 100).player.bankroll == 30
 
 
+def test_an_edit_that_a_rollback_brings_back_is_honoured(db):
+    player_id = three_bets(db)
+    roll_dice(db, player_id)
+    db.execute(text("UPDATE players SET bankroll_cents = 50000"))
+    with db.begin_nested() as savepoint:
+        db.execute(text("UPDATE players SET bankroll_cents = 13000"))
+        resolve_game(db, player_id)  # which finds the table as it was left, and saves nothing
+        savepoint.rollback()
+    assert place_bet(db, player_id, "pass line", 100).player.bankroll == 400
+
+
 @pytest.mark.parametrize("dropped", [False, True])
 @pytest.mark.parametrize("kind", ["", "TEMP"])
 def test_an_edit_by_a_trigger_during_a_call_is_honoured(memory, kind, dropped):
