@@ -14,7 +14,7 @@ else:
         # The public names load on first use, so that `craps-sql --help` needs no SQLAlchemy.
         if find_spec(f"{__name__}.{name}") or (name.startswith("_") and name != "__all__"):
             raise AttributeError(name)  # `from craps_sql import limits` goes on to import it
-        return getattr(import_module("craps_sql.api"), name)
+        return globals().setdefault(name, getattr(import_module("craps_sql.api"), name))
 
     def __dir__() -> list[str]:
         return [*__getattr__("__all__"), "__version__"]

@@ -4,13 +4,16 @@ import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from benchmarks import growth, remote, runs, sweeps, trials
+from benchmarks import growth, remote, runs, sweeps, trials, waits
 from benchmarks.measuring import craps_sql
 
 SECTIONS = {
     "start": runs.start,
+    "first_wait": waits.first_wait,
+    "services": runs.services,
     "runs": runs.stored_runs,
     "trials": trials.trials,
+    "systems": trials.systems,
     "weighted": trials.weighted,
     "exact": trials.exact,
     "sweeps": sweeps.sweeps,

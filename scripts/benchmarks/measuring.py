@@ -29,7 +29,7 @@ class Process(NamedTuple):
     output: str
 
 
-def python(*arguments, keep_output=True, **environment):
+def python(*arguments, keep_output=True, status=0, **environment):
     """A whole Python process."""
     done = subprocess.run(
         [sys.executable, "-S", "-c", _WATCHER, sys.executable, *arguments],
@@ -38,7 +38,7 @@ def python(*arguments, keep_output=True, **environment):
         text=True,
         env={**os.environ, "CRAPS_SQL_DB": "", **environment},
     )
-    if done.returncode:
+    if done.returncode != status:
         sys.exit(f"{' '.join(arguments)} failed:\n{done.stderr}")
     return Process(*map(float, done.stderr.split()[-2:]), done.stdout)
 

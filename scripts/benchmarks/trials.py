@@ -17,14 +17,15 @@ from benchmarks.measuring import (
 )
 
 AMPLE = 1_000_000
-COVER = Path(__file__).with_name("cover.toml")
+SYSTEMS = Path(__file__).with_name("systems")
+COVER = SYSTEMS / "cover.toml"
 
 
 def _rate(strategy, bankroll=AMPLE, workers=1, lasting=10, rolls=200):
     """Rolls a second of a whole process, with enough trials to last about that many seconds."""
     command = f"compare {strategy} --bankroll {bankroll} --rolls {rolls}"
     command += f" --workers {workers} --seed 1 --json"
-    trials = 10**8 // rolls
+    trials = 4 * 10**7 // rolls
     while (done := afresh(f"{command} --trials {trials}")).seconds < 0.8 * lasting:
         trials = int(trials * lasting / max(done.seconds - 0.8, 0.2))
     return json.loads(done.output)["strategies"][0]["rolls"] / done.seconds
@@ -50,32 +51,7 @@ def trials():
             peer.rolls_a_second(name, 300),
             1200,
         )
-    quits = '[[rule]]\nwhen = "profit >= 2000"\nleave = true\n'
-    odds = '[[rule]]\nbet = "pass line"\n[[rule]]\nbet = "pass odds"\namount = "max"\n'
-    share = odds.replace('line"', 'line"\namount = "bankroll // 100000"')
-    for measure, text in ("leaving when ahead", quits + odds), ("staking by bankroll", share):
-        Path("mine.toml").write_text(text)
-        theirs = peer.rolls_a_second("pass-odds", AMPLE)
-        yield _against(
-            f"Pass and odds, {measure}, against crapssim's `pass-odds`",
-            *(_rate("mine.toml"), theirs, 1200),
-        )
-    yield _against(
-        "30 rules that cover the table, against `pass`", _rate(COVER), rates["pass"], 0.1
-    )
-    Path("side.toml").write_text(
-        COVER.read_text() + '[[rule]]\nbet = ["fire", "small", "tall", "all"]'
-    )
-    yield _against(
-        "The same with four side bets, against `pass`", _rate("side.toml"), rates["pass"], 0.1
-    )
-    slowest, name = min(
-        (_rate(name, lasting=4), name) for name in craps.strategies() if name not in rates
-    )
-    yield _against(
-        f"The slowest other built-in, `{name}`, against `pass`", slowest, rates["pass"], 0.1
-    )
-
+    _with_side_bets()
     for measure, options in (
         ("`pass`", {"strategy": "pass"}),
         ("`three-point-molly` with $300", {"strategy": "three-point-molly", "bankroll": 300}),
@@ -110,6 +86,28 @@ def trials():
     )
 
 
+def _with_side_bets():
+    side_bets = '[[rule]]\nbet = ["fire", "small", "tall", "all"]'
+    Path("side.toml").write_text(COVER.read_text() + side_bets)
+    return Path("side.toml")
+
+
+def systems():
+    """Trials on one core, against crapssim's `pass-odds`"""
+    across, share = SYSTEMS / "across-with-side-bets.toml", SYSTEMS / "share-of-bankroll.toml"
+    with one_core():
+        theirs = max(peer.rolls_a_second("pass-odds", AMPLE) for _ in range(2))
+        for system, target in (across, 460), (share, 1000):
+            yield _against(f"`{system.stem}`", _rate(system), theirs, target)
+            yield _against("The same with $300", _rate(system, 300), theirs, target)
+        yield _against("30 rules with side bets", _rate(_with_side_bets()), theirs, 460)
+        rough = sorted((_rate(name, lasting=1.5), name) for name in craps.strategies())
+        for _, name in rough[:3]:
+            yield _against(f"A slowest built-in: `{name}`", _rate(name), theirs, 460)
+        for system in sorted((SYSTEMS / "players").glob("*.toml")):
+            yield _against(f"`{system.stem}`", _rate(system, lasting=8), theirs, 460)
+
+
 def weighted():
     """Weighted dice against fair ones, on one core"""
     Path("setter.toml").write_text("srr = 7\n[come_out]\nsrr = 5")
@@ -126,3 +124,6 @@ def exact():
         solved = best(craps_sql, f"compare {name} --exact").seconds
         sampled = best(afresh, f"compare {name} --trials 2000000").seconds
         yield time_ratio(f"`{name}`, against 2,000,000 trials on all cores", solved, sampled, 1)
+    for name in SYSTEMS / "across-with-side-bets.toml", "collect-and-press":
+        took = best(lambda each: craps_sql(f"compare {each} --exact", status=1), name).seconds
+        yield at_most(f"Refusing `{Path(name).stem}`, and giving its mean", "", took, 2, " s")

@@ -10,7 +10,7 @@ from scipy import stats
 from craps_sql import Pace, StrategyError, compare, expand, list_stored, strategies, verify
 from craps_sql.game.jit.binding import bind
 from craps_sql.game.strategy.script import StrategyText
-from craps_sql.game.trials.sampling import play_trials
+from craps_sql.game.trials.sampling import play_or_survey
 
 COLUMNS = (
     "ending, reached_goal, net_cents, wagered_cents, drawdown_cents, needed_cents, rolls, rounds"
@@ -105,7 +105,7 @@ def test_a_full_chart_changes_nothing(memory, monkeypatch):
 def test_a_new_strategy_compiles_nothing(memory):
     compare(memory, "pass", trials=1, pace=COMPILED)
     compare(memory, random_strategy(random.Random(1), 20), trials=1, rules="casino", pace=COMPILED)
-    assert len(bind(play_trials, True)[0].signatures) == 1
+    assert len(bind(play_or_survey, True)[0].signatures) == 1
 
 
 def test_ruin_is_seen_even_when_the_strategy_is_waiting_for_a_point(memory):

@@ -63,8 +63,9 @@ def _solve(question: Question, number: int) -> ExactSummary:
     surveys, pucks = Surveyor(lone, tables=2).survey_all(), len(question.rules.points) + 1
     # About half of a part's positions come after the limit.
     if surveys and math.prod(each.size / 2 / pucks for each in surveys) < limits.EXACT_POSITIONS:
-        return _summary(question, number, limits.EXACT_POSITIONS)
-    refusal = "has too many combinations of bets to follow; sample it, by leaving out --exact"
+        with suppress(TooLarge):
+            return _summary(question, number, limits.EXACT_POSITIONS)
+    refusal = "has too many combinations of bets and money; sample it, by leaving out --exact"
     has_stops = question.stop_loss or question.win_goal or not stands_alone(lone.source)
     if surveys and question.limit and not has_stops:
         mean = ample_mean(surveys, question.dice, question.limit)

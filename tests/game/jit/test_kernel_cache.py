@@ -14,7 +14,7 @@ from craps_sql.game.jit.binding import bind
 from craps_sql.game.play.turns import play
 from craps_sql.game.strategy import arithmetic
 from craps_sql.game.trials import state_space
-from craps_sql.game.trials.sampling import play_trials
+from craps_sql.game.trials.sampling import play_or_survey
 
 
 def test_a_kernel_is_never_loaded_stale(tmp_path):
@@ -40,14 +40,14 @@ print(cents(1e30), len(cents.stats.cache_hits))"""
 
 
 def test_the_engines_cache_key_is_the_same_in_every_process():
-    kernels = play, play_trials, state_space.work
+    kernels = play, play_or_survey, state_space.work
     bind(play, True)
     script = (
         "from craps_sql.game.jit import compilation, kernel_cache;"
         "from craps_sql.game.play.turns import play;"
         "from craps_sql.game.trials import state_space;"
-        "from craps_sql.game.trials.sampling import play_trials;"
-        "print(*map(kernel_cache._fingerprint, (play, play_trials, state_space.work)))"
+        "from craps_sql.game.trials.sampling import play_or_survey;"
+        "print(*map(kernel_cache._fingerprint, (play, play_or_survey, state_space.work)))"
     )
     theirs = start(program=[sys.executable, "-c", script]).communicate()[0].split()
     assert theirs == [kernel_cache._fingerprint(each) for each in kernels]
