@@ -55,7 +55,7 @@ class Pcg64:
             else:  # these cost more, so no spare ones are dealt
                 bits = self._bits(page, first, count).reshape(trials, -1)
                 pages.append(self.model.draws(bits[:, : length - page * self.PAGE]))
-        return np.hstack(pages)
+        return np.hstack(pages) if len(pages) > 1 else pages[0]
 
     def _bits(self, stretch: int, start: int, count: int) -> NDArray[np.uint32]:
         word, odd = divmod(start, 2)

@@ -48,7 +48,7 @@ class Chart(NamedTuple):
     memory_keys: NDArray[np.float64]  # the same rows, seen as floats
     buckets: NDArray[np.uint32]  # a hash table of positions
     size: NDArray[np.int64]  # the positions in use, and the last of the moves
-    leads_to: NDArray[np.uint32]  # at position * kinds + kind of draw, as are the moves
+    leads_to: NDArray[np.uint32]  # for each position and kind of draw, as are the moves
     moves: Records
     others: NDArray[np.uint32]  # another move for the same roll, at other worths
     gauges: NDArray[np.float64]  # as each move read them

@@ -5,7 +5,7 @@ import numpy as np
 from craps_sql.game.dice.codes import Rolls
 from craps_sql.game.engine.state import NEVER, Seat, Table
 from craps_sql.game.house.book import Book
-from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
+from craps_sql.game.jit.kernels import kernel, unsigned
 from craps_sql.game.play.stop_rules import quiet_worths, ticks_left
 from craps_sql.game.play.turns import roll_alone, take_turn
 from craps_sql.game.strategy.plan import Plan
@@ -15,7 +15,7 @@ NO_MOVE = 0
 MOST_FOR_A_ROLL = 8  # moves from one position, each for its own range of worths
 
 
-@rare_kernel
+@kernel
 def measure_step(
     book: Book, table: Table, seat: Seat, plan: Plan, roll: int, move: np.void
 ) -> bool:
@@ -92,9 +92,14 @@ def follow_chart(
     peak, drawdown, exposure = seat.peak, seat.drawdown, seat.exposure
     rounds, shooters, left, start = table.rounds, table.shooters, ticks_left(table, seat.stops), at
     for draw in draws[at:]:
-        way = find_move(chart, unsigned(position * chart.kinds + chart.kind_of_draw[draw]), worth)
+        way = unsigned(position * chart.kinds + chart.kind_of_draw[draw])
         move = chart.moves[way]
-        if way == NO_MOVE or move["ticks"] >= left:
+        if not move["poorest"] <= worth <= move["richest"]:  # the first nearly always fits
+            way = find_move(chart, way, worth)
+            if way == NO_MOVE:
+                break
+            move = chart.moves[way]
+        if move["ticks"] >= left:
             break
         exposure += chart.exposures[unsigned(position)]
         wagered, lowest = wagered + move["wagered"], min(lowest, worth - move["needs"])
