@@ -18,6 +18,12 @@ from craps_sql.game.strategy.readings import BET_MONEY, MONEY, WORTH, BetReading
 def follow(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
     """Runs, in order, the pieces that apply and are awake."""
     seat.awake |= plan.shifting * (table.last_event != Event.NOTHING)
+    if seat.awake & plan.live[table.point]:
+        _run_awake(book, table, seat, plan, ledger)
+
+
+@rare_kernel  # not rare, but too long to copy into every caller
+def _run_awake(book: Book, table: Table, seat: Seat, plan: Plan, ledger: Ledger | None) -> None:
     later = plan.live[table.point]
     while seat.awake & later:
         piece = lowest_bit(seat.awake & later)
