@@ -9,7 +9,7 @@ import numpy as np
 from craps_sql import limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.ample_mean import ample_mean
-from craps_sql.analysis.exact.chain import MOST_CUT_OFF, Chain, NetsByEnding
+from craps_sql.analysis.exact.chain import MOST_CUT_OFF, Chain, ChartFull, NetsByEnding
 from craps_sql.analysis.figures import Figures, TrialResults, figures_of
 from craps_sql.errors import TooLarge
 from craps_sql.game.engine.state import Clock
@@ -58,11 +58,13 @@ def _solve(question: Question, number: int) -> ExactSummary:
     lone = LoneTable(question.rules, question.dice, question.entrants[number], work, 0)
     if len(split(lone.layout, lone.source)) < 2:
         return _summary(question, number, limits.EXACT_POSITIONS)
-    with suppress(TooLarge):
+    try:
         return _summary(question, number, min(FIRST_POSITIONS, limits.EXACT_POSITIONS))
+    except TooLarge as error:
+        room_may_help = isinstance(error, ChartFull)
     surveys, pucks = Surveyor(lone, tables=2).survey_all(), len(question.rules.points) + 1
-    # About half of a part's positions come after the limit.
-    if surveys and math.prod(each.size / 2 / pucks for each in surveys) < limits.EXACT_POSITIONS:
+    positions = math.prod(each.size / 2 / pucks for each in surveys)  # half come after the limit
+    if surveys and room_may_help and positions < limits.EXACT_POSITIONS:
         with suppress(TooLarge):
             return _summary(question, number, limits.EXACT_POSITIONS)
     refusal = "has too many combinations of bets and money; sample it, by leaving out --exact"

@@ -14,12 +14,16 @@ from craps_sql.game.engine.state import Clock, Ending
 from craps_sql.game.trials import state_space
 from craps_sql.game.trials.chart import NOWHERE
 from craps_sql.game.trials.lone_table import LoneTable
-from craps_sql.game.trials.positions import ending_at
+from craps_sql.game.trials.positions import ending_at, has_room
 from craps_sql.game.trials.state_space import TICK, Job, Status
 
 MOST_CUT_OFF = 1e-10
 FAMILY = 1_000  # states at one position: enough to be worth ending together
 FAMILY_STATES = 2**14  # the room in which one of them is played out
+
+
+class ChartFull(TooLarge):
+    """It was the positions that ran out, and not the states or the time."""
 
 
 @dataclass(frozen=True)
@@ -137,16 +141,18 @@ class Chain:
         self.tick(MOST_CUT_OFF / 2, Clock.NONE, most_moves=self.moves + limits.EXACT_MOVES // 12)
         return self._endings(self.space.settled)
 
-    def refuse(self, need: str) -> NoReturn:
+    def refuse(self, need: str, error: type[TooLarge] = TooLarge) -> NoReturn:
         name = self.lone.entrant.strategy_name
-        raise TooLarge(f"{name} needs {need}; sample it, by leaving out --exact")
+        raise error(f"{name} needs {need}; sample it, by leaving out --exact")
 
     def _work(self, job: Job, clock: Clock, last: bool = False, negligible: float = 0.0) -> None:
         self.lone.run(self.space, int(job), int(clock), last, self.now, self.later, negligible)
         self.lone.check_fault("in a state that play can reach")
         if self.log["full"]:
-            positions = len(self.lone.chart.keys) - 1
-            self.refuse(f"over {len(self.now) - 1:,} states or {positions:,} positions")
+            need = (
+                f"over {len(self.now) - 1:,} states or {len(self.lone.chart.keys) - 1:,} positions"
+            )
+            self.refuse(need, TooLarge if has_room(self.lone.chart) else ChartFull)
         self.moves += int(self.log["moved"]) + self.size // 8 + 5_000  # a call has its cost too
 
     def _endings(self, settled: NDArray[np.float64]) -> NetsByEnding:
