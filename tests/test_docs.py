@@ -55,6 +55,7 @@ LIMIT_ROWS = {
     "Rounds in one": ["ROUNDS"],
     "A weight of the dice": ["WEIGHT"],
     "A rules, strategy, weights or scenario file": ["TOML_BYTES", "TOML_LINE_LENGTH"],
+    "A file given to the browser": ["UPLOAD_BYTES"],
     "A dice file": ["DICE_FILE_BYTES"],
     "A workbook": ["WORKBOOK_BYTES", "WORKBOOK_CELLS", "WORKBOOK_SECONDS", "WORKBOOK_MEMORY"],
     "Rules in a strategy": ["STRATEGY_RULES", "STRATEGY_RULES_WRITTEN_OUT"],

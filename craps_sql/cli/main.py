@@ -14,6 +14,7 @@ from craps_sql.cli import (
     history_commands,
     interrupts,
     output,
+    play_commands,
     run_commands,
     table_commands,
 )
@@ -29,6 +30,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
+    play_commands.serve,
     database_commands.init,
     run_commands.run,
     run_commands.resume,
@@ -63,7 +65,7 @@ def craps_sql(
 ) -> None:
     """A craps simulator whose every roll, bet and bankroll is a row in a SQL database.
 
-    Start with: craps-sql run
+    Start with: craps-sql serve, or craps-sql run
     """
 
 

@@ -16,26 +16,19 @@ h1 { font-size: 1.3em } p { margin: .3em 0; overflow-wrap: anywhere } img { max-
 table { border-collapse: collapse; margin: 1.2em 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .8em; border-bottom: 1px solid #ddd; text-align: right }
 th { vertical-align: bottom; border-color: #333 } .text { text-align: left }
+.scroll { overflow-x: auto }
 """
 
 
 def write_page(file: File, lines: Iterable[str], draw: Callable[[Path], None] | None) -> None:
     """The first line is the title. `draw` makes the picture that goes under the first table."""
     path, (title, *rest) = check_target(file, ".html", ".htm"), lines
-    body: list[str] = []
-    for align, group in groupby(rest, lambda line: getattr(line, "align", None)):
-        if align is None:
-            body += (f"<p>{_text(line)}</p>" for line in group if line)
-        else:
-            rows = (cells for line in group if (cells := getattr(line, "cells", None)))
-            body.append(
-                f"<table>{''.join(_row(row, align, at) for at, row in enumerate(rows))}</table>"
-            )
+    body = blocks(rest)
     if draw:
         with TemporaryDirectory() as folder:
             draw(picture := Path(folder, "picture.svg"))
             data = base64.b64encode(picture.read_bytes()).decode()
-        at = next((at + 1 for at, part in enumerate(body) if part.startswith("<table")), len(body))
+        at = next((at + 1 for at, part in enumerate(body) if "<table>" in part), len(body))
         body.insert(
             at, f'<img alt="A picture of these results" src="data:image/svg+xml;base64,{data}">'
         )
@@ -45,6 +38,19 @@ def write_page(file: File, lines: Iterable[str], draw: Callable[[Path], None] | 
         f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>\n<h1>{_text(title)}</h1>",
     ]
     write_whole(path, "\n".join([*page, *body, "</html>\n"]).encode(errors="replace"))
+
+
+def blocks(lines: Iterable[str]) -> list[str]:
+    """Lines of text as paragraphs and tables."""
+    found: list[str] = []
+    for align, group in groupby(lines, lambda line: getattr(line, "align", None)):
+        if align is None:
+            found += (f"<p>{_text(line)}</p>" for line in group if line)
+        else:
+            rows = (cells for line in group if (cells := getattr(line, "cells", None)))
+            table = "".join(_row(row, align, at) for at, row in enumerate(rows))
+            found.append(f'<div class="scroll" tabindex="0"><table>{table}</table></div>')
+    return found
 
 
 def _row(cells: Sequence[str], align: str, number: int) -> str:

@@ -1,0 +1,1 @@
+"""The browser's side of the library: requests in, pages out."""

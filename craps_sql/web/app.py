@@ -1,0 +1,33 @@
+"""The pages, put together behind their guards."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from craps_sql.errors import CrapsError, NotFound
+from craps_sql.web.database import Database
+from craps_sql.web.guards import Guards
+from craps_sql.web.pages import dice, history, lab, table
+from craps_sql.web.visits import Visit
+
+
+def create_app(database: Database, port: int) -> Starlette:
+    static = Mount("/static", StaticFiles(packages=[("craps_sql.web", "static")]))
+    app = Starlette(
+        routes=[*table.ROUTES, *lab.ROUTES, *history.ROUTES, *dice.ROUTES, static],
+        middleware=[Middleware(Guards, port=port)],
+        exception_handlers={CrapsError: _refused, HTTPException: _refused},
+    )
+    app.state.database = database
+    return app
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    status, problem = 404 if isinstance(error, NotFound) else 400, str(error)
+    if isinstance(error, HTTPException):
+        status, problem = error.status_code, error.detail
+    return Visit(request, request.query_params).page("refusal.html", status, problem=problem)

@@ -1,0 +1,5 @@
+"""The dice."""
+
+from starlette.routing import Route
+
+ROUTES: list[Route] = []

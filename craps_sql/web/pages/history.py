@@ -1,0 +1,5 @@
+"""The history."""
+
+from starlette.routing import Route
+
+ROUTES: list[Route] = []

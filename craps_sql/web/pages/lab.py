@@ -1,0 +1,5 @@
+"""The lab."""
+
+from starlette.routing import Route
+
+ROUTES: list[Route] = []

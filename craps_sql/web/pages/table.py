@@ -1,0 +1,5 @@
+"""The table."""
+
+from starlette.routing import Route
+
+ROUTES: list[Route] = []

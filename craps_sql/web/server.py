@@ -1,0 +1,59 @@
+"""Serving the pages, to this machine alone."""
+
+import os
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+
+import uvicorn
+
+from craps_sql import cancelling, checks
+from craps_sql.errors import InvalidInput
+from craps_sql.store.database import Target, connect
+from craps_sql.web.app import create_app
+from craps_sql.web.database import Database
+from craps_sql.web.guards import LOOPBACK
+
+USUAL_PORT = 8711
+
+
+def serve(
+    db: Target = None,
+    *,
+    port: int | None = None,
+    browser: bool = True,
+    ready: Callable[[str], None] = print,
+) -> None:
+    """Serves until it is interrupted or cancelled. `ready` is given the address."""
+    with _listen(port) as listener:
+        with connect(db):  # so that no GET has to make or upgrade it
+            pass
+        port = listener.getsockname()[1]
+        app = create_app(Database(db), port)
+        options = uvicorn.Config(app, log_level="error", ws="none", timeout_graceful_shutdown=2)
+        server = uvicorn.Server(options)
+        serving = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        serving.start()
+        try:
+            ready(address := f"http://{LOOPBACK}:{port}/")
+            if browser:
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            while serving.is_alive():
+                cancelling.check()
+                serving.join(0.1)
+        finally:
+            server.should_exit = True
+            serving.join()
+
+
+def _listen(port: int | None) -> socket.socket:
+    """With no `port`, the usual one if it is free, and otherwise any."""
+    wanted = USUAL_PORT if port is None else checks.whole_number(port, "the port", 65535, least=0)
+    try:
+        return socket.create_server((LOOPBACK, wanted))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        why = os.strerror(error.errno or 0)
+        raise InvalidInput(f"cannot listen on port {port}: {why}; leave out --port") from None

@@ -1,0 +1,69 @@
+// Every page works as plain forms and links. This only spares the reload.
+//   form[data-stay], a[data-stay]   the answer replaces <main>, and the focus stays put
+//   [data-refresh=MILLISECONDS]     the page is fetched again, for as long as it has this
+//   [data-say]                      its words are read out to a screen reader
+
+const byId = (id) => document.getElementById(id);
+let queue = Promise.resolve();
+let timer;
+
+function show(page, address) {
+  const focused = document.activeElement.id;
+  const main = byId("main");
+  for (const part of main.querySelectorAll("details[id]")) {
+    page.getElementById(part.id)?.toggleAttribute("open", part.open);
+  }
+  main.replaceChildren(...page.getElementById("main").childNodes);
+  document.title = page.title;
+  if (address) history.replaceState(null, "", address);
+  byId(focused)?.focus({ preventScroll: true });
+  byId("spoken").textContent = main.querySelector("[data-say]")?.textContent ?? "";
+  refreshLater();
+}
+
+async function load(address, options = {}) {
+  byId("main").ariaBusy = "true";
+  let trouble = "";
+  try {
+    const answer = await fetch(address, options);
+    const text = await answer.text();
+    const page = new DOMParser().parseFromString(text, "text/html");
+    if (!page.getElementById("main")) trouble = text;
+    else show(page, (answer.redirected || !options.body) && answer.url);
+  } catch {
+    trouble = "craps-sql has stopped. Start `craps-sql serve` again and reload: nothing is lost.";
+  }
+  Object.assign(byId("trouble"), { textContent: trouble, hidden: !trouble });
+  byId("main").ariaBusy = "false";
+}
+
+// One at a time and in order, so that quick clicks are neither lost nor crossed.
+function enqueue(...request) {
+  clearTimeout(timer);
+  queue = queue.then(() => load(...request));
+}
+
+function refreshLater() {
+  clearTimeout(timer);
+  const wait = document.querySelector("[data-refresh]")?.dataset.refresh;
+  if (wait) timer = setTimeout(() => enqueue(location.href), Number(wait));
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.hasAttribute("data-stay")) return;
+  event.preventDefault();
+  const action = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const body = new FormData(form, event.submitter);
+  if (form.getAttribute("method") === "post") enqueue(action, { method: "POST", body });
+  else enqueue(`${action}?${new URLSearchParams(body)}`);
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-stay]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  enqueue(link.href);
+});
+
+refreshLater();

@@ -1,0 +1,86 @@
+"""One request, as a page's function sees it, and the ways to answer it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from craps_sql import limits
+from craps_sql.errors import InvalidInput, quoted
+from craps_sql.game.house.money import to_number
+from craps_sql.present import text
+from craps_sql.present.exports.page import blocks
+from craps_sql.web.database import Database
+
+TEMPLATES = Environment(
+    loader=PackageLoader("craps_sql.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {
+    "dollars": text.dollars,
+    "percent": text.percent,
+    "count": "{:,}".format,
+    "lines": lambda lines: Markup("\n".join(blocks(lines))),  # which escapes them
+}
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    fields: ImmutableMultiDict[str, Any]  # of the form, or for a GET of the address
+
+    @property
+    def database(self) -> Database:
+        database: Database = self.request.app.state.database
+        return database
+
+    def text(self, name: str) -> str | None:
+        """None for a field that was left blank."""
+        value = self.fields.get(name)
+        return (value.strip() or None) if isinstance(value, str) else None
+
+    def number(self, name: str) -> int | None:
+        if (written := self.text(name)) is None:
+            return None
+        number = to_number(written[:40])
+        if not number.is_finite() or number != int(number):
+            what = name.replace("_", " ")
+            raise InvalidInput(f"{what} must be a whole number, not {quoted(written)}")
+        return int(number)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> Response:
+        page = TEMPLATES.get_template(template).render(visit=self, **values)
+        return HTMLResponse(page.encode(errors="replace"), status)
+
+
+def go_to(address: str) -> Response:
+    """After a POST, so that a reload does not do it again."""
+    return RedirectResponse(address, 303)
+
+
+def get(path: str, view: Callable[..., Response]) -> Route:
+    """`view` takes the `Visit` and the path's parameters, and runs on a thread."""
+    return _route("GET", path, view)
+
+
+def post(path: str, view: Callable[..., Response]) -> Route:
+    return _route("POST", path, view)
+
+
+def _route(method: str, path: str, view: Callable[..., Response]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        async with request.form(max_files=1, max_part_size=4 * limits.TOML_BYTES) as form:
+            visit = Visit(request, form if method == "POST" else request.query_params)
+            return await run_in_threadpool(view, visit, **request.path_params)
+
+    return Route(path, endpoint, methods=[method])
