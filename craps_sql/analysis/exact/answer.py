@@ -1,7 +1,6 @@
 """The true distribution of a strategy's results, with no sampling."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from craps_sql import limits
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.ample_mean import ample_mean
-from craps_sql.analysis.exact.chain import MOST_CUT_OFF, Chain, ChartFull, NetsByEnding
+from craps_sql.analysis.exact.chain import MOST_CUT_OFF, SAMPLE_IT, Chain, ChartFull, NetsByEnding
 from craps_sql.analysis.figures import Figures, TrialResults, figures_of
 from craps_sql.errors import TooLarge
 from craps_sql.game.engine.state import Clock
@@ -61,20 +60,23 @@ def _solve(question: Question, number: int) -> ExactSummary:
     try:
         return _summary(question, number, min(FIRST_POSITIONS, limits.EXACT_POSITIONS))
     except TooLarge as error:
-        room_may_help = isinstance(error, ChartFull)
+        refusal, room_may_help = str(error), isinstance(error, ChartFull)
     surveys, pucks = Surveyor(lone, tables=2).survey_all(), len(question.rules.points) + 1
     positions = math.prod(each.size / 2 / pucks for each in surveys)  # half come after the limit
-    if surveys and room_may_help and positions < limits.EXACT_POSITIONS:
-        with suppress(TooLarge):
+    if room_may_help and surveys and positions < limits.EXACT_POSITIONS:
+        try:
             return _summary(question, number, limits.EXACT_POSITIONS)
-    refusal = "has too many combinations of bets and money; sample it, by leaving out --exact"
+        except TooLarge as error:
+            refusal = str(error)
+    elif room_may_help:
+        refusal = f"{lone.entrant.strategy_name} has too many combinations of bets; {SAMPLE_IT}"
     has_stops = question.stop_loss or question.win_goal or not stands_alone(lone.source)
     if surveys and question.limit and not has_stops:
         mean = ample_mean(surveys, question.dice, question.limit)
         if mean is not None:
             dollars = show(round(100 * mean), signed=True)
             refusal += f". With money that cannot run short, its exact mean is {dollars}"
-    raise TooLarge(f"{lone.entrant.strategy_name} {refusal}")
+    raise TooLarge(refusal)
 
 
 def _summary(question: Question, number: int, positions: int) -> ExactSummary:
