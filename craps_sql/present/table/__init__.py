@@ -1,0 +1,1 @@
+"""A table that is played by hand: its felt, and what is said at it."""
