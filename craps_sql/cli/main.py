@@ -31,6 +31,7 @@ app = typer.Typer(
 )
 for command in (
     play_commands.serve,
+    play_commands.play,
     database_commands.init,
     run_commands.run,
     run_commands.resume,

@@ -6,8 +6,21 @@ from typing import Annotated
 import typer
 
 from craps_sql.cli import interrupts, output
-from craps_sql.cli.options import Db, number
-from craps_sql.errors import Cancelled
+from craps_sql.cli.options import (
+    Bankroll,
+    Db,
+    Odds,
+    Rules,
+    Seed,
+    Srr,
+    TableMax,
+    TableMin,
+    Weights,
+    given,
+    number,
+    text,
+)
+from craps_sql.errors import Cancelled, InvalidInput
 
 
 def serve(
@@ -28,3 +41,38 @@ def serve(
 
     with interrupts.interruptible(), suppress(Cancelled):
         serve(db, port=port, browser=not no_browser, ready=ready)
+
+
+def play(
+    table_id: Annotated[
+        int | None, typer.Argument(metavar="ID", help="A table. Default: the latest, or a new one.")
+    ] = None,
+    new: Annotated[
+        bool, typer.Option("--new", help="Start a new table, as the options below do too.")
+    ] = False,
+    player: Annotated[str | None, text("NAME", "Your name. Default: Player.")] = None,
+    bankroll: Bankroll = None,
+    rules: Rules = None,
+    table_min: TableMin = None,
+    table_max: TableMax = None,
+    odds: Odds = None,
+    seed: Seed = None,
+    srr: Srr = None,
+    weights: Weights = None,
+    db: Db = None,
+) -> None:
+    """Play at a table in this terminal, with every roll explained.
+
+    Example: craps-sql play
+    """
+    from craps_sql.cli.play.prompt import play_at
+    from craps_sql.jobs.hand_tables import new_table, sit_down, start_table
+
+    options = given(player=player, bankroll=bankroll, rules=rules, seed=seed, srr=srr)
+    options |= given(table_min=table_min, table_max=table_max, odds=odds, weights=weights)
+    if table_id is not None and (new or options):
+        raise InvalidInput(f"table {table_id} keeps its settings; leave out the id for a new one")
+    setup = new_table(**options) if new or options else None
+    with interrupts.session(db, create=table_id is None) as session:
+        state = start_table(session, setup) if setup else sit_down(session, table_id)
+    play_at(db, state)

@@ -1,9 +1,14 @@
 """The one database that a server works on. No request can name another."""
 
-from contextlib import AbstractContextManager
+import atexit
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
+from craps_sql.errors import CrapsError
+from craps_sql.models import LastId
 from craps_sql.store.database import Target, connect, describe
 
 
@@ -15,6 +20,22 @@ class Database:
         """All that a GET may use."""
         return connect(self.target, read_only=True)
 
-    def writing(self) -> AbstractContextManager[Session]:
-        """Commits, and lets go of the write lock, before the request ends."""
-        return connect(self.target, create=False)
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Commits, and lets go of the write lock, before the request ends.
+
+        If another program keeps the rows in SQLite's log, the request does not wait for it.
+        """
+        with connect(self.target, create=False) as session:
+            session.connection().info["when_log_is_held"] = self._make_whole_later
+            yield session
+
+    def _make_whole_later(self) -> None:
+        atexit.unregister(self.make_whole)
+        atexit.register(self.make_whole)
+
+    def make_whole(self) -> None:
+        """Any write, even one that changes nothing, ends by copying the log into the file."""
+        atexit.unregister(self.make_whole)
+        with suppress(CrapsError), connect(self.target, create=False) as session:
+            session.execute(update(LastId).values(last_id=LastId.last_id))

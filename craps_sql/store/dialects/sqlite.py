@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import cast
 
@@ -39,6 +39,12 @@ def engine(url: URL, create: bool) -> Engine:
     path = url.database or ":memory:"
     if not create and not Path(path).exists():
         raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
+    return _engine(path, create)
+
+
+@lru_cache(maxsize=16)
+def _engine(path: str, create: bool) -> Engine:
+    """Kept for the SQL that it has compiled. It keeps no connection."""
 
     def connect() -> sqlite3.Connection:
         raw = File.at(path) if path == ":memory:" else open_file(Path(path), create)
@@ -172,11 +178,17 @@ def after_batch(connection: Connection) -> None:
 
 
 def finish(connection: Connection) -> None:
-    """Moves what this connection wrote from the log into the .db file."""
+    """Moves what this connection wrote from the log into the .db file.
+
+    A caller who cannot wait for that gives the connection a function, `when_log_is_held`.
+    """
     raw, deadline = _raw(connection), time.monotonic() + READER_WAIT_SECONDS
     raw.rollback()
     raw.check()
     while not raw.checkpoint():
+        if leave_for_later := connection.info.get("when_log_is_held"):
+            leave_for_later()
+            return
         if time.monotonic() > deadline:
             logging.getLogger("craps_sql").warning(
                 "Everything is saved, but another program has the database open, so the newest rows"

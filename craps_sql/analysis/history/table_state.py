@@ -1,0 +1,133 @@
+"""A table that is played by hand, as it now stands, seen from one player's seat."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy.orm import Session
+
+from craps_sql.analysis.history.replay import BetEvent, Rolled, replay
+from craps_sql.errors import BetRefused, InvalidInput
+from craps_sql.game.dice.model import FAIR, DiceModel
+from craps_sql.game.engine import dealer
+from craps_sql.game.engine.ledger import BetRow
+from craps_sql.game.engine.state import Refusal, Seat, Table, Wager, new_seat
+from craps_sql.game.house.bet_names import plain
+from craps_sql.game.house.book import Mode
+from craps_sql.game.house.layout import Layout, layout_for
+from craps_sql.game.house.rules import Rules
+from craps_sql.store import catalog
+from craps_sql.store.simulations.history import History
+from craps_sql.store.values import encoding
+from craps_sql.store.values.stored_weights import model_of
+
+_ROUNDS_RECALLED = 6
+
+
+@dataclass(frozen=True)
+class OpenBet:
+    bet_id: int
+    player: str
+    name: str
+    slot: int
+    stake: int
+    off: bool  # for the next roll
+    called_off: bool
+
+
+@dataclass
+class TableState:
+    """Money is in cents. The ids are 0 for a table that is not stored yet."""
+
+    layout: Layout
+    table: Table
+    player: str
+    seat: Seat
+    table_id: int = 0
+    player_id: int = 0
+    shooter_id: int = 0
+    model: DiceModel = FAIR
+    rng: str | None = None
+    seed: int | None = None
+    all_bets: list[OpenBet] = field(default_factory=list)
+    rolls: list[Rolled] = field(default_factory=list)  # the latest few
+    point_before: int = 0  # the last roll
+    events: list[BetEvent] = field(default_factory=list)  # that it caused, and any since
+
+    @property
+    def bets(self) -> list[OpenBet]:
+        return [bet for bet in self.all_bets if bet.player == self.player]
+
+    def bets_called(self, name: str) -> list[OpenBet]:
+        """With no number, `name` covers all of its kind."""
+        exact = [bet for bet in self.bets if plain(bet.name) == plain(name)]
+        if found := exact or [bet for bet in self.bets if bet.slot in self.layout.family(name)]:
+            return found
+        self.layout.family(name)
+        raise BetRefused(f"you have no bet on {name}")
+
+    def switch(self, on: bool) -> dict[str, bool]:
+        """What `change_bet` takes, for a bet to be on or off at the next roll."""
+        return {"called_off": not on} | ({"working": True} if on and not self.table.point else {})
+
+    def refusal(self, slot: int) -> Refusal:
+        """Why the least that could be added in `slot` would be refused."""
+        spot = self.layout.book.spots[slot]
+        stake = max(self.seat.wagers[slot].stake + 1, spot.minimum)
+        return dealer.refusal(self.layout.book, self.table, self.seat, slot, stake, spot.mode)
+
+    @property
+    def is_broke(self) -> bool:
+        spots = (self.layout.book.spots[slot] for slot in self.layout.bets)
+        return not self.bets and self.seat.cash < min(s.minimum for s in spots if not s.flat)
+
+
+def empty_table(rules: Rules, player: str, bankroll: int) -> TableState:
+    return TableState(layout_for(rules), Table(), player, new_seat(0, bankroll))
+
+
+def table_state(db: Session, simulation_id: int) -> TableState:
+    """The seat is that of the first player who brought money."""
+    with catalog.reading(db, simulation_id) as simulation:
+        players = catalog.players_of(db, simulation_id)
+        if any(each.strategy_name for each in players):
+            raise InvalidInput(
+                f"simulation {simulation_id} is played by strategies, not by hand;"
+                f" `craps-sql replay {simulation_id}` shows it"
+            )
+        me = next((each for each in players if each.starting_bankroll_cents), None)
+        if me is None:
+            raise InvalidInput(f"simulation {simulation_id} has no player with money")
+        history = History(db, simulation, [each.player_id for each in players])
+        table = encoding.load_table(simulation, history.layout)
+        shooter = players[table.shooter if table.shooter < len(players) else 0]
+        state = TableState(
+            *(history.layout, table, me.player_name, new_seat(0, me.bankroll_cents)),
+            *(simulation_id, me.player_id, shooter.player_id),
+            *(model_of(simulation), simulation.rng, simulation.seed),
+        )
+        state.seat.start = me.starting_bankroll_cents
+        ids, rows = history.open_bets()
+        for bet_id, row in zip(ids.tolist(), map(BetRow._make, rows.tolist()), strict=True):
+            _lay(state, bet_id, players[row.seat].player_name, row)
+        state.all_bets.sort(key=lambda bet: bet.slot)
+        _recall(db, state)
+    return state
+
+
+def _lay(state: TableState, bet_id: int, player: str, row: BetRow) -> None:
+    name = state.layout.bets[row.slot].name
+    off, called_off = dealer.is_off(row.mode, state.table.point), bool(row.mode & Mode.CALLED_OFF)
+    state.all_bets.append(OpenBet(bet_id, player, name, row.slot, row.stake, off, called_off))
+    if player == state.player:
+        state.seat.wagers[row.slot] = Wager(row.stake, row.vig, state=row.state, mode=row.mode)
+        state.seat.worth += row.stake + row.vig
+
+
+def _recall(db: Session, state: TableState) -> None:
+    for story in replay(db, state.table_id, max(state.table.rounds - _ROUNDS_RECALLED, 1)):
+        point = 0
+        for event in story.events:
+            if isinstance(event, Rolled):
+                state.rolls.append(event)
+                state.point_before, state.events, point = point, [], story.point or 0
+            else:
+                state.events.append(event)

@@ -1,0 +1,71 @@
+"""What a player types at the table."""
+
+import re
+from dataclasses import dataclass
+
+from craps_sql.errors import InvalidInput, quoted
+from craps_sql.game.house.bet_names import parse_bet
+
+_VERBS = {
+    **{verb: verb for verb in ("roll", "down", "off", "on", "change", "bets", "help", "new")},
+    **{"": "roll", "r": "roll", "take down": "down", "remove": "down", "?": "help"},
+    **{"bet": "bet", "quit": "quit", "q": "quit", "exit": "quit"},
+}
+_ALONE = "roll", "bets", "new", "quit"
+_AMOUNT = r"-?\$?[0-9.][0-9,.]*"
+_LONGEST = 200
+
+
+@dataclass(frozen=True)
+class Order:
+    verb: str
+    bet: str = ""
+    amount: str = ""
+
+
+def parse_order(line: str) -> Order:
+    if len(line) > _LONGEST:
+        raise InvalidInput(f"a line may have up to {_LONGEST} characters")
+    words = line.lower().split()
+    verb, rest = "bet", " ".join(words)
+    for length in 2, 1:
+        if (start := " ".join(words[:length])) in _VERBS:
+            verb, rest = _VERBS[start], " ".join(words[length:])
+            break
+    if verb in _ALONE and rest not in ("", "dice", "the dice", "table"):
+        raise InvalidInput(f"type {verb} by itself, without {quoted(rest)}")
+    if verb in ("bet", "change"):
+        return Order(verb, *_bet_and_amount(rest))
+    if verb == "down" and not rest:
+        raise InvalidInput("say which bet, as in: down place 6")
+    return Order(verb, "" if verb in _ALONE else _bet(rest))
+
+
+def _bet_and_amount(words: str) -> tuple[str, str]:
+    if first := re.fullmatch(rf"({_AMOUNT}) (?:on (.+)|([a-z].*))", words):
+        return _bet(first[2] or first[3]), first[1]
+    last = re.fullmatch(rf"(.*?[a-z].*?) (?:for |to )?({_AMOUNT})", words)
+    if not words or re.fullmatch(r"[-$0-9., ]+", words):
+        raise InvalidInput("name a bet and an amount, as in: pass 10")
+    if last and not _is_only_a_name(words):
+        return _bet(last[1]), last[2]
+    if _bet(words) != "odds":
+        parse_bet(words)
+    raise InvalidInput(f"say how much, as in: {words} 10")
+
+
+def _is_only_a_name(words: str) -> bool:
+    """`place 6` is, but `come 6` bets $6, as no come bet is made on a number."""
+    try:
+        kind, number = parse_bet(words)
+    except InvalidInput:
+        return False
+    if kind.name == "hop":
+        return number in (0, *kind.numbers)
+    return not number or bool(kind.numbers and not kind.on_the_point)
+
+
+def _bet(name: str) -> str:
+    """A number alone means its place bet, as it does to a dealer."""
+    name = name.removeprefix("the ")
+    return f"place {name}" if name in ("4", "5", "6", "8", "9", "10") else name

@@ -1,0 +1,96 @@
+"""The loop of `play`. The database is open only while an order is carried out."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NoReturn
+
+from sqlalchemy.orm import Session
+
+from craps_sql import services
+from craps_sql.analysis.history.table_state import TableState, table_state
+from craps_sql.cli import interrupts, output
+from craps_sql.cli.play.orders import Order, parse_order
+from craps_sql.errors import BetRefused, Cancelled, InvalidInput, OutOfDice
+from craps_sql.jobs.hand_tables import start_again
+from craps_sql.present.table import play_text
+from craps_sql.present.text import wrapped
+
+PROMPT = "> "
+
+
+def play_at(db: str | None, state: TableState) -> None:
+    output.say(wrapped(play_text.welcome(state)))
+    try:
+        for line in _typed():
+            try:
+                if (order := parse_order(line)).verb == "quit":
+                    break
+                with interrupts.session(db, create=False) as session:
+                    after, lines = _obey(session, table_state(session, state.table_id), order)
+                state = after
+                output.say(wrapped(lines))
+            except (BetRefused, InvalidInput, OutOfDice) as refusal:
+                output.note(f"Not done: {refusal}")
+    except Cancelled:
+        with suppress(OSError):  # the terminal may have been closed
+            output.say(["", *play_text.farewell(state)])
+        raise
+    output.say(play_text.farewell(state))
+
+
+def _typed() -> Iterator[str]:
+    """Piped lines are shown, so that the output reads as a game."""
+    if sys.stdin is None:
+        return
+    if is_piped := not sys.stdin.isatty():
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    else:
+        with suppress(ImportError):
+            import readline  # noqa: F401 - gives `input` the arrow keys
+    while True:
+        output.say([""])
+        try:
+            with interrupts.on_interrupt(_leave):
+                line = input("" if is_piped else PROMPT)
+        except EOFError:
+            return
+        if "\0" in line:
+            raise InvalidInput("the input is not plain text; save it as UTF-8")
+        if is_piped:
+            output.say([PROMPT + line.strip()])
+        yield line
+
+
+def _leave() -> NoReturn:
+    raise Cancelled("the player left")
+
+
+def _obey(db: Session, state: TableState, order: Order) -> tuple[TableState, Iterable[str]]:
+    match order.verb:
+        case "help":
+            return state, play_text.help_on(state, order.bet)
+        case "bets":
+            return state, play_text.bets(state)
+        case "new":
+            return (fresh := start_again(db, state)), play_text.welcome(fresh)
+        case "roll":
+            services.roll_dice(db, state.shooter_id)
+            return (after := table_state(db, state.table_id)), play_text.rolled(after)
+        case "bet":
+            services.place_bet(db, state.player_id, order.bet, order.amount)
+        case "change":
+            bet, *others = state.bets_called(order.bet)
+            if others:
+                raise InvalidInput(f"say which one, as in: change {bet.name} {order.amount}")
+            services.change_bet(db, bet.bet_id, order.amount)
+        case "down":
+            for bet in state.bets_called(order.bet):
+                services.take_down(db, bet.bet_id)
+        case _:
+            may_rest = [bet for bet in state.bets if state.layout.book.spots[bet.slot].can_be_off]
+            for bet in state.bets_called(order.bet) if order.bet else may_rest:
+                services.change_bet(db, bet.bet_id, None, **state.switch(order.verb == "on"))
+    return (after := table_state(db, state.table_id)), play_text.moved(state, after)

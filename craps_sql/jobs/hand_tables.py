@@ -1,0 +1,64 @@
+"""The table that `play` and the page share: starting one, and finding it again."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from craps_sql import checks
+from craps_sql.analysis.history.table_state import TableState, empty_table, table_state
+from craps_sql.files.dice_source import choose_dice
+from craps_sql.files.rules_file import OddsLike, RulesLike, at_table, load_rules
+from craps_sql.files.weights_file import WeightsLike, choose_model
+from craps_sql.game.house.money import Amount, to_cents
+from craps_sql.game.play.players import CheckedEntrant
+from craps_sql.game.play.setup import Setup
+from craps_sql.models import Player, Simulation
+from craps_sql.store.simulations import first_rows
+
+LABEL = "Played by hand"  # the simulation's name, by which it is found
+PLAYER, BANKROLL, RULES = "Player", 300, "casino"
+
+
+def latest_table(db: Session) -> int | None:
+    by_hand = ~Simulation.players.any(Player.strategy_name.is_not(None))
+    latest = select(func.max(Simulation.simulation_id)).where(Simulation.name == LABEL, by_hand)
+    return db.scalar(latest)
+
+
+def look_at_table(db: Session, table_id: int | None = None) -> TableState:
+    """This one, or the latest, or else the one that `sit_down` would start. Stores nothing."""
+    if table_id is None and (table_id := latest_table(db)) is None:
+        return empty_table(load_rules(RULES), PLAYER, to_cents(BANKROLL))
+    return table_state(db, table_id)
+
+
+def sit_down(db: Session, table_id: int | None = None) -> TableState:
+    state = look_at_table(db, table_id)
+    return state if state.table_id else start_table(db, new_table())
+
+
+def new_table(
+    *,
+    player: str = PLAYER,
+    bankroll: Amount = BANKROLL,
+    rules: RulesLike = RULES,
+    table_min: Amount | None = None,
+    table_max: Amount | None = None,
+    odds: OddsLike | None = None,
+    seed: int | None = None,
+    srr: Amount | None = None,
+    weights: WeightsLike | None = None,
+) -> Setup:
+    seated = CheckedEntrant(checks.name(player, "your name"), to_cents(bankroll, "the bankroll"))
+    dice = choose_dice(None, seed, None, choose_model(srr, weights))
+    return Setup(at_table(rules, table_min, table_max, odds), dice, LABEL, [seated])
+
+
+def start_again(db: Session, like: TableState) -> TableState:
+    """The same player, money, rules and kind of dice, with a new seed."""
+    seated = CheckedEntrant(like.player, like.seat.start or to_cents(BANKROLL))
+    dice = choose_dice(None, None, None, like.model)
+    return start_table(db, Setup(like.layout.rules, dice, LABEL, [seated]))
+
+
+def start_table(db: Session, setup: Setup) -> TableState:
+    return table_state(db, first_rows.new_simulation(db, setup).simulation_id)

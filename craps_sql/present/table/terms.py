@@ -1,0 +1,121 @@
+"""A bet's terms in words, read from the book that settles it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+
+from craps_sql.analysis.exact.edges import edge_of
+from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES
+from craps_sql.game.dice.model import DiceModel
+from craps_sql.game.house.book import Effect, Result
+from craps_sql.game.house.layout import Layout
+from craps_sql.game.house.money import show
+from craps_sql.present.table.felt import ratio
+from craps_sql.present.text import percent
+
+# What a side bet keeps count of, which no one roll shows.
+_COUNTS = {
+    "fire": "the different points that the shooter makes",
+    "sharp shooter": "the points that the shooter makes",
+    "ride the line": "the pass line's wins with this shooter",
+    "different doubles": "the different doubles that come before a 7",
+    "muggsy's corner": "the roll on which a 7 comes: the come-out, or the next after a point",
+    "small": "every total below 7 coming before a 7",
+    "tall": "every total above 7 coming before a 7",
+    "all": "every other total coming before a 7",
+    "hard all day": "every hard way coming before a 7",
+    "repeater": "its number coming often enough before a 7",
+}
+
+
+class Terms:
+    """Which of the 36 rolls do what to a fresh bet in one slot."""
+
+    def __init__(self, layout: Layout, slot: int) -> None:
+        self.layout, self.bet, self.spot = layout, layout.bets[slot], layout.book.spots[slot]
+        self.rolls: dict[int, list[int]] = defaultdict(list)  # by result
+        self.prices: dict[Fraction, list[int]] = defaultdict(list)
+        for roll in range(WITH_FACES):
+            effect = self.effect(roll)
+            self.rolls[effect.result].append(roll)
+            if effect.wins:
+                self.prices[Fraction(effect.over, effect.under)].append(roll)
+        self.counts = _COUNTS.get(self.bet.kind.name)
+        self.will_travel = self.bet.kind.travels and not self.bet.number
+        self.is_race = bool(self.rolls[Result.OPEN]) and not self.will_travel
+
+    def effect(self, roll: int) -> Effect:
+        return self.layout.effect(self.spot.state, self.layout.throw(0, roll))
+
+    def when(self, result: Result) -> str:
+        """What must happen for this result: words to follow "wins" or "loses"."""
+        if self.counts:
+            return f"by {self.counts}"
+        these = rolls_in_words(self.rolls[result])
+        if result == Result.LOSE and not self.rolls[Result.OPEN]:
+            return f"on anything but {rolls_in_words({*range(WITH_FACES)} - {*self.rolls[result]})}"
+        if not self.is_race:
+            return f"on {these}"
+        other = Result.LOSE if result == Result.WIN else Result.WIN
+        return f"when {these} comes before {rolls_in_words(self.rolls[other])}"
+
+    @property
+    def price(self) -> str:
+        if self.counts:
+            pays = [self.bet.price] if self.bet.number else sorted(self.bet.pays.values())
+            return "from " * (len(pays) > 1) + " up to ".join(
+                map(ratio, sorted({pays[0], pays[-1]}))
+            )
+        usual, *others = sorted(self.prices, key=lambda price: -len(self.prices[price]))
+        extras = (f", or {ratio(p)} on {rolls_in_words(self.prices[p])}" for p in others)
+        return ratio(usual) + "".join(extras)
+
+    @property
+    def fee(self) -> str:
+        rate = f"{float(self.layout.rules.vig_rate) * 100:g}%"
+        return f", less a {rate} fee called the vig" if self.spot.vig_over else ""
+
+    @property
+    def summary(self) -> str:
+        said = f"Wins {self.when(Result.WIN)}, and pays {self.price}{self.fee}."
+        if self.will_travel:
+            said += f" Loses {self.when(Result.LOSE)}."
+        if self.rolls[Result.PUSH]:
+            said += f" Ties {self.when(Result.PUSH)}."
+        if self.will_travel:
+            return said + " Any other total becomes its point."
+        return said if self.is_race else said + " One roll decides it."
+
+    @property
+    def even_stake(self) -> str:
+        uneven = self.spot.whole > 100 and not self.counts
+        return f"Multiples of {show(self.spot.whole)} win whole dollars." if uneven else ""
+
+
+terms_of = lru_cache(maxsize=2048)(Terms)
+
+
+@lru_cache(maxsize=2048)
+def house_edge(layout: Layout, model: DiceModel, slot: int) -> Fraction:
+    """As the bet was made, wherever it has travelled since."""
+    return edge_of(layout, model, layout.book.spots[slot].origin).edge
+
+
+def edge_in_words(layout: Layout, model: DiceModel, slot: int) -> str:
+    edge = percent(house_edge(layout, model, slot))
+    return f"House edge {edge}" + (" by the log, which may be luck." if model.throws else ".")
+
+
+def rolls_in_words(rolls: Iterable[int]) -> str:
+    """Such as "7 or 11", or "3-3" where only some faces of a total count."""
+    rolls, totals, pairs = set(rolls), [], []
+    for total in sorted({TOTALS[roll] for roll in rolls}):
+        ways = {roll for roll in range(WITH_FACES) if TOTALS[roll] == total}
+        faces = {"{}-{}".format(*sorted(FACES[roll])) for roll in ways & rolls}
+        if ways <= rolls:
+            totals.append(str(total))
+        else:
+            pairs += sorted(faces)
+    *others, last = [*totals, *pairs] or ["no roll"]
+    return f"{', '.join(others)} or {last}" if others else last

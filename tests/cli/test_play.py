@@ -1,0 +1,174 @@
+import io
+import random
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, faces, sql, start
+
+import craps_sql
+from craps_sql.cli.play.orders import Order, parse_order
+from craps_sql.errors import InvalidInput
+from craps_sql.game.house.rule_sets import NAMED, named_rules
+
+
+@pytest.fixture
+def play(command, monkeypatch, _empty_database):
+    Path("craps.db").write_bytes(_empty_database)
+
+    def typing(lines, *options):
+        data = lines if isinstance(lines, bytes) else lines.replace("; ", "\n").encode() + b"\n"
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        said = command("play", *options)
+        return said._replace(out=" ".join(said.out.split()))
+
+    return typing
+
+
+def table_with(dice, rules="casino", bankroll=300):
+    with craps_sql.connect() as db:
+        table_id = craps_sql.create_simulation(db, rules=rules, dice=dice).simulation_id
+        craps_sql.add_player(db, table_id, "Ann", bankroll)
+    return str(table_id)
+
+
+@pytest.mark.parametrize(
+    ("line", "order"),
+    [
+        ("", ("roll",)),
+        (" Roll the dice", ("roll",)),
+        ("pass 10", ("bet", "pass", "10")),
+        ("10 on the field", ("bet", "field", "10")),
+        ("bet $12 on the 6", ("bet", "place 6", "$12")),
+        ("place 6 for 12.50", ("bet", "place 6", "12.50")),
+        ("come 6", ("bet", "come", "6")),
+        ("pass odds 6", ("bet", "pass odds", "6")),
+        ("come odds 5 10", ("bet", "come odds 5", "10")),
+        ("any 7 5", ("bet", "any 7", "5")),
+        ("hop 2-3 1", ("bet", "hop 2-3", "1")),
+        ("hop 23 1", ("bet", "hop 23", "1")),
+        ("take down the 6", ("down", "place 6")),
+        ("change field to 5", ("change", "field", "5")),
+        ("off", ("off",)),
+    ],
+)
+def test_orders_are_read_as_players_say_them(line, order):
+    assert parse_order(line) == Order(*order)
+
+
+@pytest.mark.parametrize("line", ["place 6", "any 7", "field", "odds", "hop 2 3", "come odds 5"])
+def test_a_bets_number_is_not_taken_for_its_amount(line):
+    with pytest.raises(InvalidInput, match="say how much"):
+        parse_order(line)
+
+
+@pytest.mark.parametrize(
+    ("typed", "totals", "told"),
+    [
+        ("pass 10", [11], "wins $10 on pass line. On its first roll it wins on 7 or 11"),
+        ("pass 10", [3], "loses $10 on pass line. On its first roll it loses on 2, 3 or 12."),
+        ("dont pass 10", [12], "pushes on don't pass line. On its first roll it ties on 12"),
+        ("pass 10", [4, 5], "$10 on pass line waits. It wins when 4 comes before 7."),
+        ("pass 10", [6], "up to $50 on pass odds. They pay 6 to 5, with no house edge."),
+        ("pass 10; roll; odds 30", [4, 4], "$60 on pass odds. It wins when 4 comes before 7, and"),
+        ("dont pass 10; roll; odds 30", [4, 7], "when 7 comes before 4, and pays 1 to 2."),
+        ("roll; come 5", [4, 9], "travels to come 9. Now it wins when 9 comes before 7."),
+        ("roll; place 6 5", [4, 6], "$5.83 on place 6. It wins when 6 comes before 7, and pays 7"),
+        ("roll; place 6 5", [4, 6], "pays 7 to 6, rounded down."),
+        ("place 6 6", [7], "is off. It is off while no point is on"),
+        ("place 6 6; on", [7], "loses $6 on place 6. It loses when 7 comes before 6."),
+        ("roll; place 6 6; off", [4, 7], "is off. It is called off"),
+        ("roll; buy 4 20", [5, 4], "wins $39 on buy 4. It wins when 4 comes before 7, and pays 2"),
+        ("field 5", [12], "wins $10 on field. It wins on 2, 3, 4, 9, 10, 11 or 12, and pays 2 to"),
+        ("hop 1-1 1", [(1, 1)], "wins $30 on hop 1-1. It wins on 2, and pays 30 to 1."),
+        ("hop 2-3 1", [(1, 4)], "It loses on anything but 2-3."),
+        ("roll; hard 4 1", [5, (1, 3)], "It loses when 7 or 1-3 comes before 2-2."),
+        ("small 1", [7], "loses $1 on small. It is decided by every total below 7"),
+        ("pass 300", [2], "too little left for any bet"),
+    ],
+)
+def test_a_roll_says_what_it_did_and_why(play, typed, totals, told):
+    rolls = "; roll" * (len(totals) - typed.count("roll"))
+    said = play(typed + rolls, table_with(faces(*totals)))
+    assert (said.status, said.err) == (0, "")
+    assert told in said.out
+
+
+def test_a_player_with_money_is_not_told_to_leave_when_no_bet_is_open(play):
+    said = play("roll", table_with([4], "simplified"))
+    assert "The pass line is closed until 4 or 7 ends this round." in said.out
+
+
+def test_help_gives_the_published_prices_and_edges(play):
+    out = play("help; help field; help place 4; help dont pass").out
+    assert "pays 1 to 1, or 2 to 1 on 2 or 12. One roll decides it. House edge 5.56%." in out
+    assert "pays 9 to 5. House edge 6.67%. Multiples of $5 win whole dollars." in out
+    assert "Ties on 12. Any other total becomes its point. House edge 1.36%." in out
+    assert "House edge -8.33%" in play("help place 6", "--srr", "7").out
+
+
+def test_a_table_is_taken_up_where_it_was_left(play, command):
+    play("pass 10; place 6 6; change place 6 12; field 5; down field; quit; roll")
+    command("run", "--rounds", "1", "--name", "Played by hand")
+    assert "Player has $278, and $22 on the table" in play("bets").out
+    assert "Simulation 3" in play("bets", "--new").out
+    assert "Player has $278" in play("bets", "1").out
+    assert "Simulation 4" in play("new").out
+    assert sql("craps.db", "SELECT SUM(rolls_played) FROM simulations WHERE simulation_id = 1") == [
+        (0,)
+    ]
+
+
+def test_a_refusal_is_one_line_and_play_goes_on(play):
+    said = play("odds 5; pass 301; pas 5; down come; roll 3; 10; pass -1; pass 10")
+    assert said.status == 0
+    assert [line[:9] for line in said.err.splitlines()] == ["Not done:"] * 7
+    assert sql("craps.db", "SELECT bet_type, bet_amount_cents FROM bets") == [("pass line", 1000)]
+
+
+def test_what_cannot_be_played_is_refused(play, command):
+    command("run", "--rounds", "1")
+    assert "played by strategies" in play("roll", "1").err
+    assert "keeps its settings" in play("roll", "1", "--seed", "3").err
+    assert "no simulation with id 9" in play("roll", "9").err
+    assert play("roll", "--bankroll", "0").status == 1
+    assert sql("craps.db", "SELECT COUNT(*) FROM simulations") == [(1,)]
+
+
+def test_input_is_read_as_windows_saves_it(play):
+    assert "Player bets $10" in play("pass 10\r\n".encode("utf-8-sig")).out
+    assert "save it as UTF-8" in play("pass 10\r\n".encode("utf-16")).err
+
+
+@pytest.mark.parametrize("rules", NAMED)
+def test_random_play_is_explained_and_verifies(play, command, rules):
+    pick = random.Random(rules)
+    bets = [*named_rules(rules).pays, "place 6", "come odds 6", "hard 8", "lay 4", "repeater 6"]
+    forms = "{} 5", "{} 5", "{} 5", "down {}", "off {}", "on", "help {}", "change {} 7", "", ""
+    lines = [pick.choice(forms).format(pick.choice(bets)) for _ in range(60)]
+    assert play("; ".join(lines), "--rules", rules, "--seed", "5").status == 0
+    assert command("verify").status == 0
+
+
+def test_the_session_in_the_docs_is_real(play):
+    text = (ROOT / "docs" / "learn.md").read_text(encoding="utf-8")
+    options, session = re.search(r"```text\n\$ craps-sql play (.*?)\n(.*?)```", text, re.S).groups()
+    out = play("; ".join(re.findall(r"^> (.*)", session, re.M)), *options.split()).out
+    for part in session.split("...\n"):
+        assert " ".join(part.split()) in out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_a_waiting_prompt_holds_no_lock_and_leaves_on_ctrl_c(play):
+    process = start("play", stdin=subprocess.PIPE)
+    print("pass 10", file=process.stdin, flush=True)
+    next(line for line in process.stdout if "Player bets" in line)
+    assert sql("craps.db", "PRAGMA busy_timeout = 0", "BEGIN EXCLUSIVE", "SELECT 1") == [(1,)]
+    next(line for line in process.stdout if line == "\n")
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert process.communicate()[1] == ""
+    assert not Path("craps.db-wal").exists()
