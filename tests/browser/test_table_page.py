@@ -36,8 +36,9 @@ def test_a_game_is_played_explained_and_outlasts_a_restart(page, look, server, c
     roll(page, "Ann wins $14 on place 8")
     page.locator('button[value="place 5"]').hover()
     expect(page.get_by_text("pays 7 to 5. House edge 4.00%").first).to_be_visible()
+    page.evaluate("scrollTo(0, 0)")
     for part in ".felt", "#roll", "#last-roll":
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        expect(page.locator(part)).to_be_in_viewport(ratio=1, timeout=2000)
     look("table-playing")
 
     server.restart()

@@ -106,7 +106,8 @@ def test_help_gives_the_published_prices_and_edges(play):
     out = play("help; help field; help place 4; help dont pass").out
     assert "pays 1 to 1, or 2 to 1 on 2 or 12. One roll decides it. House edge 5.56%." in out
     assert "pays 9 to 5. House edge 6.67%. Multiples of $5 win whole dollars." in out
-    assert "Ties on 12. Any other total becomes its point. House edge 1.36%." in out
+    assert "Loses on 7 or 11. Ties on 12. Any other total becomes its point" in out
+    assert "then it wins when 7 comes before the point. House edge 1.36%." in out
     assert "House edge -8.33%" in play("help place 6", "--srr", "7").out
 
 

@@ -149,8 +149,6 @@ def _why(state: TableState, roll: Rolled, event: BetEvent) -> str:
             return f"{_subject(terms)} ties {terms.when(Result.PUSH)}: the stake comes back."
         case "travels":
             return f"Now it wins {terms.when(Result.WIN)}."
-        case "stays up":
-            return "It goes on until it loses or is taken down."
         case "off" | "returned":
             cause = "called off" if event.status == "called off" else "off while no point is on"
             return f"It is {cause}, so this roll neither wins nor loses it."

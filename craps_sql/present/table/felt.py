@@ -85,7 +85,7 @@ def one_price(layout: Layout, slot: int) -> str:
     bet = layout.bets[slot]
     if listed := bet.pays.get(ALWAYS) or (bet.number and bet.pays.get(bet.number)):
         return ratio(listed)
-    prices = layout.prices(slot)
+    prices = {*bet.pays.values()} or layout.prices(slot)
     return ratio(prices.pop()) if len(prices) == 1 else ""
 
 

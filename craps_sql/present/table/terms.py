@@ -79,12 +79,14 @@ class Terms:
     @property
     def summary(self) -> str:
         said = f"Wins {self.when(Result.WIN)}, and pays {self.price}{self.fee}."
-        if self.will_travel:
+        if self.will_travel and self.rolls[Result.LOSE]:
             said += f" Loses {self.when(Result.LOSE)}."
         if self.rolls[Result.PUSH]:
             said += f" Ties {self.when(Result.PUSH)}."
         if self.will_travel:
-            return said + " Any other total becomes its point."
+            later = Terms(self.layout, self.effect(self.rolls[Result.OPEN][0]).slot)
+            race = later.when(Result.WIN).replace(str(later.bet.number), "the point")
+            return f"{said} Any other total becomes its point, and then it wins {race}."
         return said if self.is_race else said + " One roll decides it."
 
     @property
@@ -117,5 +119,5 @@ def rolls_in_words(rolls: Iterable[int]) -> str:
             totals.append(str(total))
         else:
             pairs += sorted(faces)
-    *others, last = [*totals, *pairs] or ["no roll"]
+    *others, last = [*totals, *pairs]
     return f"{', '.join(others)} or {last}" if others else last
