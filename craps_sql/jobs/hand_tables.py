@@ -32,8 +32,10 @@ def look_at_table(db: Session, table_id: int | None = None) -> TableState:
 
 
 def sit_down(db: Session, table_id: int | None = None) -> TableState:
-    state = look_at_table(db, table_id)
-    return state if state.table_id else start_table(db, new_table())
+    """As `look_at_table`, for a move: the table is stored, and its past rolls are left unread."""
+    if table_id is None and (table_id := latest_table(db)) is None:
+        return start_table(db, new_table())
+    return table_state(db, table_id, recall=False)
 
 
 def new_table(

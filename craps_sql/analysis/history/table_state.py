@@ -84,8 +84,8 @@ def empty_table(rules: Rules, player: str, bankroll: int) -> TableState:
     return TableState(layout_for(rules), Table(), player, new_seat(0, bankroll))
 
 
-def table_state(db: Session, simulation_id: int) -> TableState:
-    """The seat is that of the first player who brought money."""
+def table_state(db: Session, simulation_id: int, *, recall: bool = True) -> TableState:
+    """The seat is that of the first player who brought money. `recall` adds the latest rolls."""
     with catalog.reading(db, simulation_id) as simulation:
         players = catalog.players_of(db, simulation_id)
         if any(each.strategy_name for each in players):
@@ -109,7 +109,8 @@ def table_state(db: Session, simulation_id: int) -> TableState:
         for bet_id, row in zip(ids.tolist(), map(BetRow._make, rows.tolist()), strict=True):
             _lay(state, bet_id, players[row.seat].player_name, row)
         state.all_bets.sort(key=lambda bet: bet.slot)
-        _recall(db, state)
+        if recall:
+            _recall(db, state)
     return state
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from craps_sql.game.house.book import Made
@@ -23,7 +24,7 @@ class Stake(NamedTuple):
     @property
     def chip(self) -> int:
         """The largest that the amount takes."""
-        return max(chip for chip in CHIPS if chip <= max(self.amount, 1))
+        return max((chip for chip in CHIPS if chip <= self.amount), default=CHIPS[0])
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def felt_of(
     )
 
 
+@lru_cache(maxsize=2048)
 def one_price(layout: Layout, slot: int) -> str:
     """Nothing for a bet that has several."""
     bet = layout.bets[slot]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES
@@ -76,7 +76,7 @@ class Terms:
         rate = f"{float(self.layout.rules.vig_rate) * 100:g}%"
         return f", less a {rate} fee called the vig" if self.spot.vig_over else ""
 
-    @property
+    @cached_property
     def summary(self) -> str:
         said = f"Wins {self.when(Result.WIN)}, and pays {self.price}{self.fee}."
         if self.will_travel and self.rolls[Result.LOSE]:
@@ -104,6 +104,7 @@ def house_edge(layout: Layout, model: DiceModel, slot: int) -> Fraction:
     return edge_of(layout, model, layout.book.spots[slot].origin).edge
 
 
+@lru_cache(maxsize=2048)
 def edge_in_words(layout: Layout, model: DiceModel, slot: int) -> str:
     edge = percent(house_edge(layout, model, slot))
     return f"House edge {edge}" + (" by the log, which may be luck." if model.throws else ".")
