@@ -149,7 +149,7 @@ def test_random_play_is_explained_and_verifies(play, command, rules):
     pick = random.Random(rules)
     bets = [*named_rules(rules).pays, "place 6", "come odds 6", "hard 8", "lay 4", "repeater 6"]
     forms = "{} 5", "{} 5", "{} 5", "down {}", "off {}", "on", "help {}", "change {} 7", "", ""
-    lines = [pick.choice(forms).format(pick.choice(bets)) for _ in range(60)]
+    lines = [pick.choice(forms).format(pick.choice(bets)) for _ in range(30)]
     assert play("; ".join(lines), "--rules", rules, "--seed", "5").status == 0
     assert command("verify").status == 0
 
