@@ -1,6 +1,6 @@
 """Each kind of result, with its lines and its picture."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -9,6 +9,7 @@ from craps_sql.errors import InvalidInput
 from craps_sql.present.dice_text import judgement_lines
 from craps_sql.present.exports.output_file import File
 from craps_sql.present.exports.page import write_page
+from craps_sql.present.pictures.canvas import Draw, svg_of
 from craps_sql.present.pictures.dice_picture import plot_dice
 from craps_sql.present.text import Line
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:  # these bring in the engine and SQLAlchemy, which a log of di
     from craps_sql.analysis.sampled.summary import ComparisonResult
 
 Result: TypeAlias = "ComparisonResult | ExactResult | SweepResult | BestPlay | Edges | Judgement"
-Draw = Callable[[File], None]
 
 
 def lines_of(result: Result, with_command: bool = False) -> list[str]:
@@ -39,7 +39,8 @@ def write_html(result: Result, file: File) -> None:
     from craps_sql.analysis.cells import SweepResult
 
     is_blank = isinstance(result, SweepResult) and not result.cells[0].ranked
-    write_page(file, lines_of(result, with_command=True), None if is_blank else picture_of(result))
+    draw = None if is_blank else picture_of(result)
+    write_page(file, lines_of(result, with_command=True), svg_of(draw) if draw else None)
 
 
 def _views(result: Result) -> tuple[Iterable[str], Draw | None]:

@@ -1,11 +1,9 @@
 """A result as one HTML page that needs no other file."""
 
 import base64
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from craps_sql.errors import printable
 from craps_sql.present.exports.output_file import File, check_target, write_whole
@@ -20,14 +18,12 @@ th { vertical-align: bottom; border-color: #333 } .text { text-align: left }
 """
 
 
-def write_page(file: File, lines: Iterable[str], draw: Callable[[Path], None] | None) -> None:
-    """The first line is the title. `draw` makes the picture that goes under the first table."""
+def write_page(file: File, lines: Iterable[str], svg: bytes | None) -> None:
+    """The first line is the title. The picture goes under the first table."""
     path, (title, *rest) = check_target(file, ".html", ".htm"), lines
     body = blocks(rest)
-    if draw:
-        with TemporaryDirectory() as folder:
-            draw(picture := Path(folder, "picture.svg"))
-            data = base64.b64encode(picture.read_bytes()).decode()
+    if svg:
+        data = base64.b64encode(svg).decode()
         at = next((at + 1 for at, part in enumerate(body) if "<table>" in part), len(body))
         body.insert(
             at, f'<img alt="A picture of these results" src="data:image/svg+xml;base64,{data}">'

@@ -3,20 +3,24 @@
 import io
 import logging
 import textwrap
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from craps_sql.errors import printable
 from craps_sql.game.house.money import show
-from craps_sql.present.exports.output_file import write_whole
+from craps_sql.present.exports.output_file import File, check_target, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
+Surface = File | io.BytesIO  # the latter takes SVG
+Draw = Callable[[Surface], None]
+
+_one_at_a_time = threading.RLock()  # Matplotlib's style and fonts are the whole process's
 _STYLE = {
     "text.parse_math": False,  # or two dollar signs would make a formula
     "svg.fonttype": "none",  # the viewer's fonts may have letters that ours lack
@@ -35,23 +39,35 @@ _STYLE = {
 
 @contextmanager
 def canvas(
-    path: Path, size: tuple[float, float], title: str, names: Iterable[str]
+    file: Surface, size: tuple[float, float], title: str, names: Iterable[str]
 ) -> Iterator["Figure"]:
     """A figure of `size` inches, saved on exit, with fonts for the title and these names."""
+    path = None if isinstance(file, io.BytesIO) else check_target(file)
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it chatters about fonts and caches
     from matplotlib import style
     from matplotlib.figure import Figure
 
     lines = [wrapped(line, int(12 * size[0])) for line in title.split("\n")]
-    fonts = {"font.family": _fonts_for("".join([*lines, *names]))}
-    picture = io.BytesIO()
-    with style.context(["default", _STYLE, fonts]), warnings.catch_warnings():
+    picture = file if isinstance(file, io.BytesIO) else io.BytesIO()
+    with (
+        _one_at_a_time,
+        style.context(["default", _STYLE, {"font.family": _fonts_for("".join([*lines, *names]))}]),
+        warnings.catch_warnings(),
+    ):
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(size, layout="constrained")
         figure.suptitle("\n".join(lines), fontsize=10)
         yield figure
-        figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
-    write_whole(path, picture.getvalue())
+        figure.savefig(picture, format=path.suffix[1:].lower() if path else "svg", dpi=110)
+    if path:
+        write_whole(path, picture.getvalue())
+
+
+def svg_of(draw: Draw) -> bytes:
+    """The picture, with no file. `draw` is such as `partial(plot_report, details)`."""
+    with _one_at_a_time:  # even importing Matplotlib is unsafe on two threads at once
+        draw(picture := io.BytesIO())
+    return picture.getvalue()
 
 
 def wrapped(text: str, width: int = 26) -> str:

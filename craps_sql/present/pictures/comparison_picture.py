@@ -1,7 +1,6 @@
 """The picture of a comparison."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +10,8 @@ from craps_sql.analysis.exact.answer import ExactResult
 from craps_sql.analysis.figures import TrialResults
 from craps_sql.game.engine.state import Ending
 from craps_sql.game.house.money import show
-from craps_sql.present.exports.output_file import File, check_target
 from craps_sql.present.pictures.canvas import (
+    Surface,
     canvas,
     count_scale,
     money_scale,
@@ -42,7 +41,7 @@ ENDINGS = {
 }
 
 
-def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> None:
+def plot_comparison(result: "ComparisonResult | ExactResult", file: Surface) -> None:
     """Draws how each strategy's trials end, their results, and the share still playing."""
     how = "exact"
     if not isinstance(result, ExactResult):
@@ -50,15 +49,15 @@ def plot_comparison(result: "ComparisonResult | ExactResult", file: File) -> Non
     title = f"{result.terms}\n{result.rules} rules, {how}"
     if result.caveat:
         title += f"\n{result.caveat}"
-    draw_comparison(check_target(file), title, [(s.title, s.outcomes) for s in result.strategies])
+    draw_comparison(file, title, [(s.title, s.outcomes) for s in result.strategies])
 
 
-def draw_comparison(path: Path, title: str, strategies: Compared) -> None:
+def draw_comparison(file: Surface, title: str, strategies: Compared) -> None:
     """A row for each strategy, whose every panel covers all of its trials."""
     names, everyone = zip(*strategies, strict=True)
     (low, high, clipped), (times, playing) = _span(everyone), _still_playing(everyone)
     row_height = max(1.05, *(0.2 * len(wrapped(name).splitlines()) for name in names))
-    with canvas(path, (10.5, 1.8 + row_height * len(names)), title, names) as figure:
+    with canvas(file, (10.5, 1.8 + row_height * len(names)), title, names) as figure:
         rows = figure.subplots(len(names), 3, squeeze=False, width_ratios=(2, 5, 2.2))
         key: dict[str, Artist] = {}
         for row, (name, outcomes) in enumerate(strategies):

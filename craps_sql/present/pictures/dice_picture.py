@@ -7,8 +7,7 @@ import numpy as np
 from craps_sql.analysis.fairness import FAIR_SRR
 from craps_sql.analysis.skill import Group, Judgement, band_of_luck
 from craps_sql.present.dice_text import group_name, judgement_title
-from craps_sql.present.exports.output_file import File, check_target
-from craps_sql.present.pictures.canvas import canvas, count_scale, wrapped
+from craps_sql.present.pictures.canvas import Surface, canvas, count_scale, wrapped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,12 +17,12 @@ MOST_LINES = 10  # as there are ten colours
 NAME_SHOWN = 40  # letters, so that ten names fit beside the picture
 
 
-def plot_dice(result: Judgement, file: File) -> None:
+def plot_dice(result: Judgement, file: Surface) -> None:
     """Draws each group's rolls per seven over time or, if there are many, where each ended."""
     groups = [group for group in result.groups if group.rolls]
     lined = groups if len(groups) <= MOST_LINES else []
     names = [_label(group, named=bool(result.by)) for group in lined]
-    with canvas(check_target(file), (9.5, 5), judgement_title(result), names) as figure:
+    with canvas(file, (9.5, 5), judgement_title(result), names) as figure:
         axes = figure.subplots()
         top = _band(axes, groups, result.sevens_level)
         if lined:

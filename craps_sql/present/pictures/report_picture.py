@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from craps_sql.analysis.history.details import Details
-from craps_sql.present.exports.output_file import File, check_target
 from craps_sql.present.pictures.canvas import (
+    Surface,
     canvas,
     count_scale,
     money_scale,
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NAMES_PER_COLUMN = 20
 
 
-def plot_report(details: Details, file: File) -> None:
+def plot_report(details: Details, file: Surface) -> None:
     """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
     dice = "supplied dice" if details.seed is None else f"seed {details.seed}"
     title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
@@ -30,7 +30,7 @@ def plot_report(details: Details, file: File) -> None:
         title += f"\n{details.caveat}"
     names = [player.name for player in details.players]
     width, height = 9.5, 7.3
-    with canvas(check_target(file), (width, height), title, names) as figure:
+    with canvas(file, (width, height), title, names) as figure:
         grid = figure.add_gridspec(2, height_ratios=(5, 4))
         above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         axes = above.subplots()

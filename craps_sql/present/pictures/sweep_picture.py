@@ -7,8 +7,7 @@ import numpy as np
 from craps_sql.analysis.cells import RANKS, Cell, SweepResult
 from craps_sql.analysis.distribution import Array
 from craps_sql.errors import InvalidInput
-from craps_sql.present.exports.output_file import File, check_target
-from craps_sql.present.pictures.canvas import canvas, percent_scale, wrapped
+from craps_sql.present.pictures.canvas import Surface, canvas, percent_scale, wrapped
 from craps_sql.present.sweep_text import FIGURES, heading, is_close, label
 from craps_sql.present.text import dollars
 
@@ -21,7 +20,7 @@ MOST_LINES, MOST_MAPS = 8, 6
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
 
 
-def plot_sweep(result: SweepResult, file: File) -> None:
+def plot_sweep(result: SweepResult, file: Surface) -> None:
     """Draws the best strategies' ranked figure. Past two names, the others are at their best."""
     cells = [cell for cell in result.cells if cell.ranked]
     if not cells:
@@ -49,7 +48,7 @@ def plot_sweep(result: SweepResult, file: File) -> None:
         each: _grid([c for c in cells if c.title == each], shown, result.rank) for each in titles
     }
     rows = -(-len(titles) // 3) if len(shown) == 2 else 1.3
-    with canvas(check_target(file), (10, 1 + 3.3 * rows), title, titles) as figure:
+    with canvas(file, (10, 1 + 3.3 * rows), title, titles) as figure:
         scale = (_dots, _lines, _maps)[len(shown)](figure, grids, shown)
         scale.set_label_text(FIGURES[result.rank].capitalize())
         if result.rank == "mean":
