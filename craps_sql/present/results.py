@@ -9,7 +9,7 @@ from craps_sql.errors import InvalidInput
 from craps_sql.present.dice_text import judgement_lines
 from craps_sql.present.exports.output_file import File
 from craps_sql.present.exports.page import write_page
-from craps_sql.present.pictures.canvas import Draw, svg_of
+from craps_sql.present.pictures.canvas import Draw
 from craps_sql.present.pictures.dice_picture import plot_dice
 from craps_sql.present.text import Line
 
@@ -39,8 +39,7 @@ def write_html(result: Result, file: File) -> None:
     from craps_sql.analysis.cells import SweepResult
 
     is_blank = isinstance(result, SweepResult) and not result.cells[0].ranked
-    draw = None if is_blank else picture_of(result)
-    write_page(file, lines_of(result, with_command=True), svg_of(draw) if draw else None)
+    write_page(file, lines_of(result, with_command=True), None if is_blank else picture_of(result))
 
 
 def _views(result: Result) -> tuple[Iterable[str], Draw | None]:

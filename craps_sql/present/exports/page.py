@@ -1,7 +1,8 @@
 """A result as one HTML page that needs no other file."""
 
 import base64
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import groupby
 
@@ -18,12 +19,13 @@ th { vertical-align: bottom; border-color: #333 } .text { text-align: left }
 """
 
 
-def write_page(file: File, lines: Iterable[str], svg: bytes | None) -> None:
-    """The first line is the title. The picture goes under the first table."""
+def write_page(file: File, lines: Iterable[str], draw: Callable[[io.BytesIO], None] | None) -> None:
+    """The first line is the title. `draw` makes the picture that goes under the first table."""
     path, (title, *rest) = check_target(file, ".html", ".htm"), lines
     body = blocks(rest)
-    if svg:
-        data = base64.b64encode(svg).decode()
+    if draw:
+        draw(picture := io.BytesIO())
+        data = base64.b64encode(picture.getvalue()).decode()
         at = next((at + 1 for at, part in enumerate(body) if "<table>" in part), len(body))
         body.insert(
             at, f'<img alt="A picture of these results" src="data:image/svg+xml;base64,{data}">'
