@@ -65,6 +65,9 @@ LIMIT_ROWS = {
     "Strategies in a comparison": ["STRATEGIES_COMPARED"],
     "Trials": ["TRIALS"],
     "The length of a trial": ["TRIAL_ROLLS"],
+    "Jobs in the browser's lab": ["LAB_JOBS", "LAB_JOBS_KEPT"],
+    "A comparison in the lab": ["LAB_TRIALS"],
+    "A sweep in the lab": ["LAB_CELLS", "LAB_SWEEP_TRIALS"],
     "Workers": ["WORKERS"],
     "An exact answer": ["EXACT_STATES", "EXACT_POSITIONS", "EXACT_MOVES"],
 }

@@ -1,5 +1,6 @@
 """Comparing strategies over many trials on the same dice."""
 
+from collections.abc import Callable
 from operator import add
 
 from sqlalchemy.orm import Session
@@ -99,7 +100,9 @@ def sample_and_store(
     name: str | None,
     workers: Workers,
     pace: Pace | None = None,
+    watch: Callable[[Callable[[], ComparisonResult]], None] = lambda _: None,
 ) -> ComparisonResult:
+    """After each batch, `watch` is given a function that sums up the trials so far."""
     pace, trials = pace or Pace(), checks.whole_number(trials, "trials", limits.TRIALS)
     rows = trials * len(question.strategies)
     space.check_room(db, rows * space.TRIAL_BYTES, plural(trials, "trial"))
@@ -113,6 +116,9 @@ def sample_and_store(
         needed[number] = bankroll_needed(sample, trials, number, rolls)
         return needed[number]
 
+    def so_far() -> ComparisonResult:
+        return summariser.result(comparison_id, name, trials, lambda *_: None)
+
     needed: dict[int, int] = {}
     try:
         with pace.job(db):
@@ -123,11 +129,12 @@ def sample_and_store(
                 save_trials(db, comparison_id, batch, notes)
                 summariser.add(batch)
                 pace.end_batch(db, Progress(comparison_id, summariser.trials, trials, "trials"))
+                watch(so_far)
             result = summariser.result(comparison_id, name, trials, replay)
             save_bankrolls_needed(db, comparison_id, needed)
     except Cancelled as cancelled:
         if pace.commit and summariser.trials:
-            cancelled.so_far = summariser.result(comparison_id, name, trials, lambda *_: None)
+            cancelled.so_far = so_far()
         raise
     if pace.commit:
         db.commit()

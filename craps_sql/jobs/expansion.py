@@ -1,6 +1,7 @@
 """Storing one trial of a comparison in full."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from craps_sql.game.play.setup import DiceSource, Setup
 from craps_sql.game.trials.batches import WORTH_COMPILING, Sample, play_batch
 from craps_sql.jobs.pace import Pace
 from craps_sql.jobs.runs import RunResult, start_run
-from craps_sql.models import ComparedStrategy, Comparison, Trial
+from craps_sql.models import ComparedStrategy, Comparison, Simulation, Trial
 from craps_sql.store import catalog
 from craps_sql.store.comparisons import stored_question
 from craps_sql.store.values import encoding
@@ -29,9 +30,35 @@ def expand(
     pace: Pace | None = None,
 ) -> RunResult:
     """Stores a trial as a simulation, with a player for each strategy or just the one named."""
+    return _expand(db, comparison_id, trial_no, [] if strategy is None else [strategy], pace)
+
+
+def expanded(
+    db: Session, comparison_id: int, trial_no: int, strategies: Collection[str], pace: Pace
+) -> int:
+    """The id of a simulation of that trial for just these strategies, stored if there is none."""
     comparison = catalog.find(db, Comparison, comparison_id)
     trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
-    rows = _rows_of(db, comparison, trial_no, strategy)
+    names = [*_rows_of(db, comparison, trial_no, strategies)]
+    alike = select(Simulation.simulation_id).filter_by(
+        name=_name(comparison, trial_no), seed=comparison.seed, trial_no=trial_no, unfinished=False
+    )
+    for simulation_id in db.scalars(alike).all():
+        if [player.name for player in catalog.players_of(db, simulation_id)] == names:
+            return simulation_id
+    return _expand(db, comparison_id, trial_no, strategies, pace).simulation_id
+
+
+def _name(comparison: Comparison, trial_no: int) -> str:
+    return f"trial {trial_no} of comparison {comparison.comparison_id}"
+
+
+def _expand(
+    db: Session, comparison_id: int, trial_no: int, wanted: Collection[str], pace: Pace | None
+) -> RunResult:
+    comparison = catalog.find(db, Comparison, comparison_id)
+    trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
+    rows = _rows_of(db, comparison, trial_no, wanted)
     question = stored_question(
         comparison, [encoding.stored_strategy(row) for row, _ in rows.values()]
     )
@@ -43,12 +70,11 @@ def expand(
     for name, row, trial in zip(rows, trials, now, strict=True):
         _check_unchanged(name, row, trial)
     dice = DiceSource("pcg64", comparison.seed, trial_no, model=question.dice)
-    name = f"trial {trial_no} of comparison {comparison.comparison_id}"
-    return start_run(db, Setup(question.rules, dice, name, players), pace)
+    return start_run(db, Setup(question.rules, dice, _name(comparison, trial_no), players), pace)
 
 
 def _rows_of(
-    db: Session, comparison: Comparison, trial_no: int, strategy: str | None
+    db: Session, comparison: Comparison, trial_no: int, wanted: Collection[str]
 ) -> dict[str, tuple[ComparedStrategy, Trial]]:
     """Each strategy and its row for this trial, by the name that it will have as a player."""
     mine = {"comparison_id": comparison.comparison_id}
@@ -58,15 +84,16 @@ def _rows_of(
     trials = {row.strategy_no: row for row in catalog.all_rows(db, played)}
     names = [row.strategy_name for row in strategies.values()]
     # Numbers run from 1, and a strategy that is named has no need of the others.
-    if strategy not in names and (lost := {1, *trials} - strategies.keys()):
+    unknown = [name for name in wanted if name not in names]
+    if (unknown or not wanted) and (lost := {1, *trials} - strategies.keys()):
         which = f"comparison {comparison.comparison_id}"
         raise DamagedRow(f"{which} has no strategies row with strategy_no {min(lost)}")
-    if strategy is not None and strategy not in names:
+    for strategy in unknown:
         hint = suggestion(str(strategy), names)
         raise NotFound(f"no strategy {quoted(strategy)} was compared; {hint}")
     rows = {}
     for number, row in strategies.items():
-        if strategy in (None, name := row.strategy_name):
+        if (name := row.strategy_name) in wanted or not wanted:
             if number not in trials:
                 raise NotFound(
                     f"a row of trial {trial_no} has been deleted from the trials table:"

@@ -42,7 +42,11 @@ class Grid:
 
 
 def lay_out(
-    strategies: Strategies | None, vary: Varied | None, rank: str | None, terms: dict[str, Any]
+    strategies: Strategies | None,
+    vary: Varied | None,
+    rank: str | None,
+    terms: dict[str, Any],
+    most_cells: int | None = None,
 ) -> Grid:
     """With no strategies, all the built-ins. One that lacks a varied parameter is not repeated."""
     given, fixed = terms, by_key(terms.get("set", {}), "set")
@@ -63,10 +67,9 @@ def lay_out(
     if rank == "goal" and not has_goal:
         raise InvalidInput("ranking by the goal needs a --win-goal")
     names = [[name for name in varied if name in _OPTIONS or name in its] for its in parameters]
-    if (
-        count := sum(math.prod(len(varied[name]) for name in its) for its in names)
-    ) > limits.SWEEP_CELLS:
-        raise InvalidInput(f"that is {count:,} cells, and a sweep may have {limits.SWEEP_CELLS:,}")
+    count = sum(math.prod(len(varied[name]) for name in its) for its in names)
+    if count > (most_cells := most_cells or limits.SWEEP_CELLS):
+        raise InvalidInput(f"that is {count:,} cells, and a sweep may have {most_cells:,}")
     terms = {name: value for name, value in terms.items() if name != "set"}
     if "rules" in terms:
         terms["rules"] = load_rules(terms["rules"])

@@ -42,10 +42,10 @@ def best_play_lines(best: BestPlay) -> Iterator[str]:
 
 def save_strategy(best: BestPlay, file: File) -> None:
     """Writes the best play as an ordinary strategy file."""
-    write_whole(check_target(file, ".toml"), _strategy(best).encode())
+    write_whole(check_target(file, ".toml"), strategy_text(best).encode())
 
 
-def _strategy(best: BestPlay) -> str:
+def strategy_text(best: BestPlay) -> str:
     def chips(amount: float) -> int:
         return round(100 * amount) // round(100 * best.chip)
 

@@ -82,6 +82,24 @@ def exact(result: ExactResult) -> Iterator[str]:
     yield from ["", *notes] if notes else []
 
 
+def headline(result: ComparisonResult | ExactResult) -> Iterator[str]:
+    """The few figures that matter most, with any reason to doubt them."""
+    yield from _warnings(result)
+    asked, endings = night(2, sampled=False), _endings(result, 2)
+    columns: Columns = {
+        "": lambda each: each.title,
+        "Mean\nresult": lambda each: gain(each.mean_net),
+        "Ends\nahead": asked["Ends\nahead"],
+        **{name: endings[name] for name in ("Reached\nthe goal", "Ruined") if name in endings},
+        "Cost per\nhour": asked["Cost per\nhour"],
+    }
+    rows = ([cell(each) for cell in columns.values()] for each in result.strategies)
+    yield from text.table([[*columns], *rows])
+    if isinstance(result, ComparisonResult):
+        for each in result.strategies:
+            yield from (f"{each.title}: {doubt}." for doubt in _doubts(each, result))
+
+
 def night(places: int, sampled: bool) -> Columns:
     """What players ask first."""
     columns: Columns = {

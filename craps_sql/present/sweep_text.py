@@ -48,7 +48,7 @@ def label(value: object) -> str:
     return "none" if value is None else str(value).replace(", ", ",")
 
 
-def _described(cell: Cell | BreakEven) -> str:
+def described(cell: Cell | BreakEven) -> str:
     settings = ", ".join(f"{name}={label(value)}" for name, value in cell.settings.items())
     return cell.title + f" with {settings}" * bool(settings)
 
@@ -62,7 +62,7 @@ def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     title = "No clear best. The leader" if is_close(result) else "Best"
     yield from (
         "",
-        f"{title}: {_described(best)}",
+        f"{title}: {described(best)}",
         f"Terms: {best.terms}",
         f"Rules: {best.rules_in_force}",
     )
@@ -104,7 +104,7 @@ def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
 
 def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     for each in sorted(result.break_evens, key=lambda each: each.srr)[:LEADERS]:
-        yield f"{_described(each)} breaks even at about one 7 in {each.srr:.2f} rolls."
+        yield f"{described(each)} breaks even at about one 7 in {each.srr:.2f} rolls."
     if tied := sum(bool(cell.tied) for cell in ranked[1:]):
         yield f"= marks a cell that cannot be told from the leader: {tied:,} in all."
     if len(ranked) > LEADERS:
@@ -112,13 +112,13 @@ def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     notes = ((cell, cell.figures.get("stake_notes", ())) for cell in ranked)
     if raised := [cell for cell, its in notes if any("raised" in each["note"] for each in its)]:
         more = f" and {len(raised) - 1:,} more" * (len(raised) > 1)
-        yield f"The unit or a stake was raised to the minimum for {_described(raised[0])}{more}."
+        yield f"The unit or a stake was raised to the minimum for {described(raised[0])}{more}."
     others = [cell for cell in result.cells if not cell.ranked]
     reasons = Counter(_why_not(cell, result.rank) for cell in others)
     for reason, count in reasons.most_common(3):
         first = next(cell for cell in others if _why_not(cell, result.rank) == reason)
         more = f" and {count - 1:,} more" * (count > 1)
-        yield f"Not ranked: {_described(first)}{more}: {reason}."
+        yield f"Not ranked: {described(first)}{more}: {reason}."
     if rest := sum(count for _, count in reasons.most_common()[3:]):
         yield f"Not ranked for other reasons: {plural(rest, 'cell')}."
 

@@ -109,6 +109,25 @@ def save_trials(db: Session, comparison_id: int, batch: Batch, notes: Sequence[N
     dialect_of(connection).copy_in(connection, "trials", columns, len(rows))
 
 
+def first_trial(
+    db: Session,
+    comparison_id: int,
+    strategy_no: int,
+    ending: str | None,
+    least: int | None,
+    most: int | None,
+) -> Trial:
+    """The first with that ending, and with a net result from `least` to `most` cents."""
+    query = select(Trial).filter_by(comparison_id=comparison_id, strategy_no=strategy_no)
+    if ending is not None:
+        query = query.filter_by(ending=ending)
+    if least is not None:
+        query = query.where(Trial.net_cents.between(least, least if most is None else most))
+    for trial in catalog.all_rows(db, query.order_by(Trial.trial_no).limit(1)):
+        return trial
+    raise NotFound(f"comparison {comparison_id} has no such trial")
+
+
 def save_bankrolls_needed(db: Session, comparison_id: int, needed: Mapping[int, int]) -> None:
     for number, cents in needed.items():
         row = update(ComparedStrategy).filter_by(

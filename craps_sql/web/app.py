@@ -1,5 +1,8 @@
 """The pages, put together behind their guards."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -11,19 +14,29 @@ from starlette.staticfiles import StaticFiles
 from craps_sql.errors import CrapsError, NotFound
 from craps_sql.web.database import Database
 from craps_sql.web.guards import Guards
-from craps_sql.web.pages import dice, history, lab, table
+from craps_sql.web.lab.bench import Bench
+from craps_sql.web.pages import dice, history, lab, results, table
 from craps_sql.web.visits import Visit
 
 
 def create_app(database: Database, port: int) -> Starlette:
     static = Mount("/static", StaticFiles(packages=[("craps_sql.web", "static")]))
     app = Starlette(
-        routes=[*table.ROUTES, *lab.ROUTES, *history.ROUTES, *dice.ROUTES, static],
+        routes=[*table.ROUTES, *lab.ROUTES, *results.ROUTES, *history.ROUTES, *dice.ROUTES, static],
         middleware=[Middleware(Guards, port=port)],
         exception_handlers={CrapsError: _refused, HTTPException: _refused},
+        lifespan=_lifespan,
     )
-    app.state.database = database
+    app.state.database, app.state.bench = database, Bench(database.target)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    try:
+        yield
+    finally:
+        app.state.bench.close()
 
 
 def _refused(request: Request, error: Exception) -> Response:

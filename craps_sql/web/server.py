@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Callable
 
@@ -16,6 +17,7 @@ from craps_sql.web.database import Database
 from craps_sql.web.guards import LOOPBACK
 
 USUAL_PORT = 8711
+SECONDS_BEFORE_WARMING = 1  # so that the first page has the machine to itself
 
 
 def serve(
@@ -39,11 +41,15 @@ def serve(
             ready(address := f"http://{LOOPBACK}:{port}/")
             if browser:
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            warm_at = time.monotonic() + SECONDS_BEFORE_WARMING
             while serving.is_alive():
                 cancelling.check()
+                if time.monotonic() > warm_at:
+                    app.state.bench.warm()
                 serving.join(0.1)
         finally:
             server.should_exit = True
+            app.state.bench.close()  # or a page that waits for it would hold up the server
             serving.join()
 
 

@@ -13,11 +13,11 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from craps_sql import limits
-from craps_sql.errors import InvalidInput, quoted
-from craps_sql.game.house.money import to_number
 from craps_sql.present import text
 from craps_sql.present.exports.page import blocks
 from craps_sql.web.database import Database
+from craps_sql.web.fields import whole_number
+from craps_sql.web.lab.bench import Bench
 
 TEMPLATES = Environment(
     loader=PackageLoader("craps_sql.web"),
@@ -44,19 +44,19 @@ class Visit:
         database: Database = self.request.app.state.database
         return database
 
+    @property
+    def bench(self) -> Bench:
+        bench: Bench = self.request.app.state.bench
+        return bench
+
     def text(self, name: str) -> str | None:
         """None for a field that was left blank."""
         value = self.fields.get(name)
         return (value.strip() or None) if isinstance(value, str) else None
 
     def number(self, name: str) -> int | None:
-        if (written := self.text(name)) is None:
-            return None
-        number = to_number(written[:40])
-        if not number.is_finite() or number != int(number):
-            what = name.replace("_", " ")
-            raise InvalidInput(f"{what} must be a whole number, not {quoted(written)}")
-        return int(number)
+        written = self.text(name)
+        return None if written is None else whole_number(written, name.replace("_", " "))
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         page = TEMPLATES.get_template(template).render(visit=self, **values)

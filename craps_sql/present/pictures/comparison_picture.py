@@ -1,7 +1,8 @@
 """The picture of a comparison."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,18 @@ if TYPE_CHECKING:
 
 Compared = Sequence[tuple[str, TrialResults]]
 
+
+class Bar(NamedTuple):
+    """The trials that a bar stands for: those with an ending, or with results in a span."""
+
+    strategy_no: int
+    words: str
+    ending: Ending | None = None
+    cents: tuple[int, int] | None = None
+
+
+Link = Callable[[Bar], str]  # gives the address that a bar leads to, in SVG
+
 BINS = 60
 TAIL = 0.001  # of a strategy's results may be off each end of the scale
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -43,16 +56,24 @@ ENDINGS = {
 
 def plot_comparison(result: "ComparisonResult | ExactResult", file: Surface) -> None:
     """Draws how each strategy's trials end, their results, and the share still playing."""
+    plot_with_links(result, None, file)
+
+
+def plot_with_links(
+    result: "ComparisonResult | ExactResult", link: Link | None, file: Surface
+) -> None:
     how = "exact"
     if not isinstance(result, ExactResult):
         how = f"{result.trials:,} trials, seed {result.seed}"
     title = f"{result.terms}\n{result.rules} rules, {how}"
     if result.caveat:
         title += f"\n{result.caveat}"
-    draw_comparison(file, title, [(s.title, s.outcomes) for s in result.strategies])
+    draw_comparison(file, title, [(s.title, s.outcomes) for s in result.strategies], link)
 
 
-def draw_comparison(file: Surface, title: str, strategies: Compared) -> None:
+def draw_comparison(
+    file: Surface, title: str, strategies: Compared, link: Link | None = None
+) -> None:
     """A row for each strategy, whose every panel covers all of its trials."""
     names, everyone = zip(*strategies, strict=True)
     (low, high, clipped), (times, playing) = _span(everyone), _still_playing(everyone)
@@ -62,8 +83,16 @@ def draw_comparison(file: Surface, title: str, strategies: Compared) -> None:
         key: dict[str, Artist] = {}
         for row, (name, outcomes) in enumerate(strategies):
             endings, results, lasting = rows[row]
-            key |= _endings(endings, name, outcomes)
-            _results(results, outcomes, low, high)
+            pieces = _endings(endings, name, outcomes)
+            columns = _results(results, outcomes, low, high)
+            key |= pieces
+            if link:
+                bar = partial(Bar, row + 1)
+                for ending, (word, _) in ENDINGS.items():
+                    if word in pieces:
+                        share = _share(outcomes.chance(ending))
+                        pieces[word].set_url(link(bar(f"{name}: {word}, {share}", ending)))
+                _link_results(results, outcomes.net, *columns, name, bar, link)
             _lasting(lasting, times, playing, row)
             for axes in results, lasting:
                 axes.tick_params(labelbottom=row == len(names) - 1)
@@ -106,7 +135,8 @@ def _endings(axes: "Axes", name: str, outcomes: TrialResults) -> dict[str, "Arti
     return {**pieces}
 
 
-def _results(axes: "Axes", outcomes: TrialResults, low: float, high: float) -> None:
+def _results(axes: "Axes", outcomes: TrialResults, low: float, high: float) -> tuple[Array, float]:
+    """Returns the centres of the bars, and their width."""
     net, parts = outcomes.net, [outcomes.by_ending.get(each, Distribution()) for each in ENDINGS]
     centres, weights, width = bins(parts, (high - low) / BINS)
     shown = (low < centres) & (centres < high)
@@ -129,6 +159,31 @@ def _results(axes: "Axes", outcomes: TrialResults, low: float, high: float) -> N
     money_scale(axes.xaxis, signed=True)
     percent_scale(axes.yaxis, ticks=4)
     axes.set_yticks([tick for tick in axes.get_yticks() if tick <= top])
+    return centres, width
+
+
+def _link_results(
+    axes: "Axes",
+    net: Distribution,
+    centres: Array,
+    width: float,
+    name: str,
+    bar: Callable[..., Bar],
+    link: Link,
+) -> None:
+    """An unseen column stands over each bar, as a rare result's own is too low to point at."""
+    from matplotlib.patches import Rectangle
+
+    for left in centres - width / 2:
+        if (inside := (left <= net.values) & (net.values < left + width)).any():
+            least, most = net.values[inside][[0, -1]].tolist()
+            span = " to ".join({show(cents, signed=True): None for cents in (least, most)})
+            words = f"{name}: {span}, {_share(net.weights[inside].sum() / net.total)}"
+            column = Rectangle(
+                (left, 0), width, 0.75, alpha=0, transform=axes.get_xaxis_transform()
+            )
+            column.set(url=link(bar(words, cents=(least, most))), in_layout=False)
+            axes.add_artist(column)
 
 
 def _mark_cut(axes: "Axes", centres: Array, width: float, top: float, share: float) -> None:

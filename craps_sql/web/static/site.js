@@ -1,11 +1,13 @@
 // Every page works as plain forms and links. This only spares the reload.
 //   form[data-stay], a[data-stay]   the answer replaces <main>, and the focus stays put
 //   [data-refresh=MILLISECONDS]     the page is fetched again, for as long as it has this
+//   a[data-night]                   a bar of a picture: it sends form#night, and arrows go to the next
 //   [data-say]                      its words are read out to a screen reader
 
 const byId = (id) => document.getElementById(id);
 let queue = Promise.resolve();
 let timer;
+let isPressing = false;
 
 function show(page, address) {
   const focused = document.activeElement.id;
@@ -13,11 +15,15 @@ function show(page, address) {
   for (const part of main.querySelectorAll("details[id]")) {
     page.getElementById(part.id)?.toggleAttribute("open", part.open);
   }
+  const scrolled = [...main.querySelectorAll(".scroll")].map((part) => part.scrollLeft);
   main.replaceChildren(...page.getElementById("main").childNodes);
+  main.querySelectorAll(".scroll").forEach((part, at) => scrolled[at] && part.scrollTo(scrolled[at], 0));
   document.title = page.title;
   if (address) history.replaceState(null, "", address);
   byId(focused)?.focus({ preventScroll: true });
-  byId("spoken").textContent = main.querySelector("[data-say]")?.textContent ?? "";
+  const words = main.querySelector("[data-say]")?.textContent ?? "";
+  const isRepeat = main.querySelector("[data-refresh]") && words === byId("spoken").textContent;
+  if (!isRepeat) byId("spoken").textContent = words;
   refreshLater();
 }
 
@@ -28,6 +34,7 @@ async function load(address, options = {}) {
     const answer = await fetch(address, options);
     const text = await answer.text();
     const page = new DOMParser().parseFromString(text, "text/html");
+    await released();
     if (!page.getElementById("main")) trouble = text;
     else show(page, (answer.redirected || !options.body) && answer.url);
   } catch {
@@ -49,6 +56,14 @@ function refreshLater() {
   if (wait) timer = setTimeout(() => enqueue(location.href), Number(wait));
 }
 
+// A click is lost if its button is replaced between the press and the release.
+async function released() {
+  for (let tries = 40; isPressing && tries; tries--) await new Promise((go) => setTimeout(go, 50));
+}
+for (const kind of ["pointerdown", "pointerup", "pointercancel"]) {
+  document.addEventListener(kind, () => (isPressing = kind === "pointerdown"));
+}
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.hasAttribute("data-stay")) return;
@@ -64,6 +79,21 @@ document.addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   enqueue(link.href);
+});
+
+document.addEventListener("click", (event) => {
+  const bar = event.target.closest("a[data-night]");
+  if (!bar || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  Object.assign(byId("bar"), { value: bar.dataset.night }).click();
+});
+
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || event.altKey || !event.target.matches("a[data-night]")) return;
+  event.preventDefault();
+  const bars = [...document.querySelectorAll("a[data-night]")];
+  bars[bars.indexOf(event.target) + step]?.focus();
 });
 
 refreshLater();

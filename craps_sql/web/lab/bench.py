@@ -1,0 +1,151 @@
+"""The lab's jobs, and the two workers: one plays, and the other reads, draws and stores nights."""
+
+import secrets
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from concurrent.futures import wait
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from craps_sql import limits
+from craps_sql.errors import Cancelled, InvalidInput, NotFound
+from craps_sql.jobs.pace import Progress
+from craps_sql.store.database import Target
+from craps_sql.web.lab import tasks
+from craps_sql.web.lab.picture import warm_pencil
+from craps_sql.web.lab.worker import Call, Worker
+
+
+class Order(NamedTuple):
+    """Checked, and ready for a worker."""
+
+    title: str
+    work: Callable[[Target], object]
+    command: str | None = None  # if the result will not have its own
+
+
+@dataclass
+class Job:
+    token: str
+    order: Order
+    form: Mapping[str, list[str]]  # as it was filled in
+    call: Call
+    is_stopping: bool = False
+
+    @property
+    def is_running(self) -> bool:
+        return not self.call.done()
+
+    @property
+    def progress(self) -> Progress | None:
+        return self.call.news.get("progress")
+
+    @property
+    def item_id(self) -> int | None:
+        return self.progress.item_id if self.progress else None
+
+    @property
+    def problem(self) -> str | None:
+        error = self.call.exception() if self.call.done() else None
+        return str(error) if error and not isinstance(error, Cancelled) else None
+
+    @property
+    def result(self) -> Any:
+        """As far as it has got."""
+        if self.is_running:
+            return self.call.news.get("result")
+        error = self.call.exception()
+        return getattr(error, "so_far", None) if error else self.call.result()
+
+
+@dataclass
+class _Shelf:
+    made: tuple[Hashable, Any] = (None, None)  # a version, and its value
+    making: tuple[Hashable, Call] | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Bench:
+    def __init__(self, target: Target) -> None:
+        self.target, self._player, self._clerk = target, Worker(threads=1), Worker(threads=4)
+        self._jobs: dict[str, Job] = {}
+        self._shelves: dict[Hashable, _Shelf] = {}
+        self._warming: Call | None = None
+        self._lock, self._one_night = threading.Lock(), threading.Lock()
+
+    def warm(self) -> None:
+        with self._lock:
+            if self._warming is None:
+                self._warming = self._player.call(tasks.job, tasks.warm_engine, self.target)
+                self._clerk.call(warm_pencil)
+
+    def close(self) -> None:
+        self._player.close()
+        self._clerk.close()
+
+    def start(self, order: Order, form: Mapping[str, list[str]]) -> Job:
+        with self._lock:
+            if len(self.running) >= limits.LAB_JOBS:
+                raise InvalidInput(
+                    f"the lab takes {limits.LAB_JOBS} jobs at once; wait for one, or cancel it"
+                )
+            call = self._player.call(tasks.job, order.work, self.target)
+            job = Job(secrets.token_hex(6), order, form, call)
+            self._jobs[job.token] = job
+            if len(self._jobs) > limits.LAB_JOBS_KEPT:
+                del self._jobs[next(old.token for old in self.jobs if not old.is_running)]
+        return job
+
+    def cancel(self, job: Job) -> None:
+        job.is_stopping = True
+        self._player.cancel(job.call)
+        wait([job.call], 0.5)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return list(self._jobs.values())
+
+    @property
+    def running(self) -> list[Job]:
+        return [job for job in self.jobs if job.is_running]
+
+    def job(self, token: str) -> Job:
+        if job := self._jobs.get(token):
+            return job
+        raise NotFound("the lab no longer has that job; whatever it stored is in History")
+
+    def state(self, job: Job) -> str:
+        """Of a job that is not over."""
+        calls = [job.call, *filter(None, [self._warming])]
+        if job.is_stopping:
+            return "Stopping"
+        if any(call.news.get("compiling") and not call.done() for call in calls):
+            return "Compiling the fast engine. This happens once, and takes about ten seconds"
+        if self.running[:1] not in ([job], []):
+            return "Waiting for an earlier job to finish"
+        return "Working" if job.call.news else "Getting ready"
+
+    def latest(
+        self, key: Hashable, version: Hashable, function: Callable[..., Any], *arguments: Any
+    ) -> tuple[Any, bool]:
+        """The newest value that the clerk has made, and whether it is of this version.
+
+        If it is not, the clerk starts on one, and the page should soon ask again.
+        """
+        with self._lock:
+            shelf = self._shelves[key] = self._shelves.pop(key, None) or _Shelf()
+            if len(self._shelves) > 2 * limits.LAB_JOBS_KEPT:
+                del self._shelves[next(iter(self._shelves))]
+        with shelf.lock:
+            for patience in 0, 0.05:
+                if shelf.making and wait([shelf.making[1]], patience).done:
+                    (its_version, call), shelf.making = shelf.making, None
+                    shelf.made = its_version, call.result()
+                if not shelf.making and shelf.made[0] != version:
+                    shelf.making = version, self._clerk.call(function, *arguments)
+            return shelf.made[1], shelf.made[0] == version
+
+    def store_night(self, comparison_id: int, trial_no: int, names: list[str]) -> int:
+        with self._one_night:  # or a double click would store it twice
+            call = self._clerk.call(tasks.store_night, self.target, comparison_id, trial_no, names)
+            return int(call.result())

@@ -1,0 +1,95 @@
+"""What the workers do."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from craps_sql.analysis.cells import SweepResult
+from craps_sql.analysis.sampled.summary import ComparisonResult
+from craps_sql.game.trials.batches import Sample, batches_of, play_batch
+from craps_sql.game.trials.question import Question
+from craps_sql.jobs.comparison_options import ask
+from craps_sql.jobs.comparisons import sample_and_store
+from craps_sql.jobs.expansion import expanded
+from craps_sql.jobs.pace import Pace, Progress
+from craps_sql.jobs.reports import stored_result
+from craps_sql.jobs.sweep_options import Grid
+from craps_sql.jobs.sweeps import play_sweep
+from craps_sql.jobs.workers import all_cores, local_workers
+from craps_sql.store.database import Target, connect
+from craps_sql.web.lab.worker import TELL
+
+SECONDS_BETWEEN_RESULTS = 0.25
+GAP_SECONDS = 0.005  # after each batch, in which a bet at the table can take the write lock
+
+_tell: Callable[..., None]  # of the job in hand, for the compiler's thread
+
+
+def job(work: Callable[[Target], object], target: Target) -> object:
+    global _tell
+    _tell = TELL.get()
+    _tell(started=True)
+    return work(target)
+
+
+def warm_engine(_: Target) -> None:
+    from numba.core import event
+
+    class Compiling(event.Listener):  # type: ignore[misc]
+        depth = 0
+
+        def on_start(self, _: Any) -> None:
+            self.depth += 1
+            _tell(compiling=True)
+
+        def on_end(self, _: Any) -> None:
+            self.depth -= 1
+            _tell(compiling=self.depth > 0)
+
+    event.register("numba:compile", Compiling())
+    play_batch(Sample(ask("pass"), 1, compiled=True), 1, 1)
+
+
+def compare(question: Question, seed: int, trials: int, target: Target) -> ComparisonResult:
+    due = 0.0
+
+    def watch(so_far: Callable[[], ComparisonResult]) -> None:
+        nonlocal due
+        if (start := time.monotonic()) > due:
+            _tell(result=so_far())
+            due = start + max(SECONDS_BETWEEN_RESULTS, 5 * (time.monotonic() - start))
+
+    _, smallest = next(batches_of(question, trials))  # so that the write lock is held briefly
+    pace = Pace(commit=True, progress=_progress, batch_size=smallest)
+    with local_workers(_spare_cores()) as workers, connect(target, create=False) as db:
+        return sample_and_store(db, question, seed, trials, None, workers, pace, watch)
+
+
+def sweep(grid: Grid, blank: SweepResult, target: Target) -> SweepResult:
+    cores = _spare_cores() if blank.trials else 1
+    with local_workers(cores) as workers, connect(target, create=False) as db:
+        return play_sweep(db, grid, blank, workers, Pace(commit=True, progress=_progress))
+
+
+def calculate(answer: Callable[[], object], _: Target) -> object:
+    return answer()
+
+
+def _progress(progress: Progress) -> None:
+    _tell(progress=progress)
+    time.sleep(GAP_SECONDS)
+
+
+def _spare_cores() -> int:
+    return max(all_cores() - 1, 1)
+
+
+def read(target: Target, item_id: int) -> ComparisonResult | SweepResult:
+    with connect(target, read_only=True) as db:
+        return stored_result(db, item_id)
+
+
+def store_night(target: Target, comparison_id: int, trial_no: int, names: list[str]) -> int:
+    pace = Pace(commit=True, batch_size=2_000)
+    with connect(target, create=False) as db:
+        return expanded(db, comparison_id, trial_no, names, pace)

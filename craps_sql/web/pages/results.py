@@ -1,0 +1,161 @@
+"""A comparison or a sweep, and the ways into one of its nights or cells."""
+
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+from starlette.responses import Response
+
+from craps_sql.analysis.cells import RANKS, SweepResult
+from craps_sql.analysis.exact.answer import ExactResult
+from craps_sql.analysis.exact.best_play import BestPlay
+from craps_sql.analysis.sampled.summary import ComparisonResult
+from craps_sql.analysis.stored_sweeps import stored_sweep
+from craps_sql.errors import CrapsError, InvalidInput, NotFound
+from craps_sql.files.strategy_file import built_ins
+from craps_sql.models import ComparedStrategy, Comparison, Sweep, SweepCell
+from craps_sql.present.comparison_text import headline
+from craps_sql.present.results import lines_of
+from craps_sql.present.sweep_text import described
+from craps_sql.store import catalog
+from craps_sql.store.comparisons import first_trial
+from craps_sql.store.values import documents
+from craps_sql.web.lab import tasks
+from craps_sql.web.lab.bench import Job
+from craps_sql.web.lab.form import comparison_of, question_of_cell
+from craps_sql.web.lab.picture import Nights, inline_picture
+from craps_sql.web.visits import Visit, get, go_to, post
+
+_TRIALS = """SELECT strategy_name,
+       AVG(net_cents) / 100.0 AS mean_net,
+       AVG(CASE WHEN net_cents > 0 THEN 1.0 ELSE 0 END) AS p_ahead,
+       AVG(CASE WHEN ending = 'ruin' THEN 1.0 ELSE 0 END) AS p_ruin
+FROM trials JOIN strategies USING (comparison_id, strategy_no)
+WHERE comparison_id = {}
+GROUP BY strategy_no, strategy_name
+ORDER BY strategy_no;"""
+_CELLS = """SELECT strategy_name, settings, mean_net, p_ahead, p_last, p_goal, cost_per_hour
+FROM cells
+WHERE sweep_id = {} AND problem IS NULL
+ORDER BY {} DESC, cell_no;"""
+
+
+def show(visit: Visit, item_id: int, problem: str | None = None) -> Response:
+    bench = visit.bench
+    job = next((job for job in bench.jobs if job.item_id == item_id), None)
+    is_running = bool(job and job.is_running)
+    with visit.database.reading() as db:
+        if (kind := catalog.item_to_report(db, item_id)[1]) == "simulation":
+            return go_to(f"/history/{item_id}")
+        version, texts = _version_and_texts(db, kind, item_id)
+    result, is_fresh = job and job.result, True
+    if not (result or (is_running and kind == "comparison")):
+        result, is_fresh = bench.latest(item_id, version, tasks.read, bench.target, item_id)
+    return result_page(
+        visit,
+        item_id,
+        f"{kind.capitalize()} {item_id}",
+        job,
+        result,
+        is_waiting=is_running or not is_fresh,
+        problem=problem or (job and job.problem),
+        texts={name: text for name, text in texts.items() if text not in built_ins().values()},
+    )
+
+
+def _version_and_texts(db: Session, kind: str, item_id: int) -> tuple[object, dict[str, str]]:
+    if kind == "sweep":
+        sweep = catalog.find(db, Sweep, item_id)
+        cells = db.scalar(select(func.count()).where(SweepCell.sweep_id == item_id))
+        return (cells, sweep.partial), documents.read(sweep, "strategy_texts", dict[str, str])
+    played, rows = catalog.find(db, Comparison, item_id).trials_played, _strategies(db, item_id)
+    texts = {row.strategy_name: row.strategy_text for row in rows if row.strategy_text}
+    return (played, *(row.needed_cents for row in rows)), texts
+
+
+def _strategies(db: Session, comparison_id: int) -> list[ComparedStrategy]:
+    return catalog.all_rows(db, select(ComparedStrategy).filter_by(comparison_id=comparison_id))
+
+
+def result_page(
+    visit: Visit, key: object, title: str, job: Job | None, result: Any, **values: Any
+) -> Response:
+    picture, is_drawn, sql = None, True, None
+    if isinstance(result, SweepResult):
+        stage: object = len(result.cells), result.partial
+        sql = _CELLS.format(result.sweep_id, RANKS[result.rank])
+    elif isinstance(result, ComparisonResult):
+        stage, sql = result.trials, _TRIALS.format(result.comparison_id)
+    else:
+        stage = "whole"
+    if result and not isinstance(result, BestPlay):
+        picture, is_drawn = visit.bench.latest(("picture", key), stage, inline_picture, result)
+    has_rows = isinstance(result, ComparisonResult | ExactResult)
+    return visit.page(
+        "lab/result.html",
+        **{"problem": None} | values,
+        title=title,
+        job=job,
+        result=result,
+        kind=type(result).__name__,
+        headline=[*headline(result)] if has_rows else [],
+        lines=lines_of(result) if result else [],
+        picture=picture,
+        is_drawn=is_drawn,
+        command=getattr(result, "command", job and job.order.command),
+        sql=sql,
+        described=described,
+        nights=Nights,
+    )
+
+
+def offer_night(visit: Visit, item_id: int) -> Response:
+    """Where a bar leads if it is opened in a new tab, or with no script."""
+    nights = Nights.parse(visit.text("nights") or "")
+    with visit.database.reading() as db:
+        trial = first_trial(db, catalog.find(db, Comparison, item_id).comparison_id, *nights)
+        return visit.page("lab/night.html", trial=trial, nights=nights)
+
+
+def open_night(visit: Visit, item_id: int) -> Response:
+    try:
+        with visit.database.reading() as db:
+            catalog.find(db, Comparison, item_id)
+            names = {row.strategy_no: row.strategy_name for row in _strategies(db, item_id)}
+            if written := visit.text("nights"):
+                nights = Nights.parse(written)
+                first: int | None = nights.strategy_no
+                trial_no = first_trial(db, item_id, *nights).trial_no
+            else:
+                night = visit.number("night_number")
+                first, trial_no = visit.number("first"), 1 if night is None else night
+        wanted = [number for number in (first, visit.number("second")) if number is not None]
+        if not wanted or not names.keys() >= {*wanted}:
+            raise InvalidInput("choose one of the systems that were compared")
+        simulation_id = visit.bench.store_night(item_id, trial_no, [names[at] for at in wanted])
+    except CrapsError as error:
+        return show(visit, item_id, str(error))
+    return go_to(f"/history/{simulation_id}")
+
+
+def open_cell(visit: Visit, item_id: int) -> Response:
+    try:
+        with visit.database.reading() as db:
+            sweep, texts = stored_sweep(db, item_id), _version_and_texts(db, "sweep", item_id)[1]
+        cells = {cell.cell_no: cell for cell in sweep.cells if not cell.problem}
+        if not (cell := cells.get(visit.number("cell") or 0)):
+            raise NotFound(f"sweep {item_id} has played no such cell")
+        question = question_of_cell(cell, sweep.command, texts)
+        visit.bench.warm()
+        job = visit.bench.start(comparison_of(question, sweep.trials, sweep.seed), {})
+    except CrapsError as error:
+        return show(visit, item_id, str(error))
+    return go_to(f"/lab/jobs/{job.token}")
+
+
+ROUTES = [
+    get("/results/{item_id:int}", show),
+    get("/results/{item_id:int}/night", offer_night),
+    post("/results/{item_id:int}/night", open_night),
+    post("/results/{item_id:int}/cell", open_cell),
+]
