@@ -44,7 +44,7 @@ def expanded(
         name=_name(comparison, trial_no), seed=comparison.seed, trial_no=trial_no, unfinished=False
     )
     for simulation_id in db.scalars(alike).all():
-        if [player.name for player in catalog.players_of(db, simulation_id)] == names:
+        if [player.player_name for player in catalog.players_of(db, simulation_id)] == names:
             return simulation_id
     return _expand(db, comparison_id, trial_no, strategies, pace).simulation_id
 

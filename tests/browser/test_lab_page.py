@@ -32,17 +32,17 @@ def test_a_comparison_and_its_nights(page, look, command):
     for act in (
         bar.click,
         lambda: (bar.focus(), page.keyboard.press("ArrowRight"), page.keyboard.press("Enter")),
-        page.get_by_role("button", name=re.compile("50th percentile night of martingale")).click,
+        page.get_by_role("button", name=re.compile("50th percentile night of pass-odds")).click,
         page.get_by_role("button", name="Watch both").click,
     ):
         act()
         page.wait_for_url("**/history/*")
         page.goto("/results/1")
         finished(page)
-    seated = "SELECT simulation_id, name FROM players ORDER BY player_id"
+    seated = "SELECT simulation_id, player_name FROM players ORDER BY player_id"
     assert sql("craps.db", seated) == [
-        *[(2, "iron-cross"), (3, "iron-cross"), (4, "martingale")],
-        *[(5, "pass-odds"), (5, "iron-cross")],
+        *[(2, "martingale"), (3, "martingale"), (4, "pass-odds")],
+        *[(5, "iron-cross"), (5, "martingale")],
     ]
     nets = [
         sql("craps.db", f"SELECT SUM(net_cents) FROM bets WHERE player_id = {n}") for n in (1, 2)

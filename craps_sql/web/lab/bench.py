@@ -133,7 +133,7 @@ class Bench:
         If it is not, the clerk starts on one, and the page should soon ask again.
         """
         with self._lock:
-            shelf = self._shelves[key] = self._shelves.pop(key, None) or _Shelf()
+            shelf = self._shelves[key] = self._shelves.pop(key, _Shelf())
             if len(self._shelves) > 2 * limits.LAB_JOBS_KEPT:
                 del self._shelves[next(iter(self._shelves))]
         with shelf.lock:

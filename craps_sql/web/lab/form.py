@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 from craps_sql import checks, limits
@@ -192,7 +193,7 @@ def question_of_cell(cell: Cell, command: str | None, texts: Mapping[str, str]) 
         raise refusal from None
     options = [
         (word[2:].replace("-", "_"), value)
-        for word, value in zip(words, words[1:], strict=False)
+        for word, value in pairwise(words)
         if word.startswith("--")
     ]
     settings = from_options(value for name, value in options if name == "set") | cell.settings

@@ -67,7 +67,7 @@ def inline_picture(result: Result) -> Markup:
     for anchor in svg.iter("a"):
         assert isinstance(result, ComparisonResult)
         bar = bars[at := int(anchor.attrib["href"])]
-        nights = Nights(bar.strategy_no, bar.ending and ENDINGS[bar.ending], *bar.cents or ())
+        nights = Nights(bar.strategy_no, ENDINGS[bar.ending or 0], *bar.cents or ())
         anchor.attrib = {
             "id": f"bar-{at}",
             "href": f"/results/{result.comparison_id}/night?nights={nights}",

@@ -73,7 +73,14 @@ def watch(visit: Visit, token: str) -> Response:
     own = Form(job.form).own if job.form.get("ask") != ["solve"] else ""
     texts = {OWN: own} if own.strip() else {}
     return result_page(
-        visit, token, job.order.title, job, job.result, is_waiting=not is_over, texts=texts
+        visit,
+        token,
+        job.order.title,
+        job,
+        job.result,
+        is_waiting=not is_over,
+        problem=None,
+        texts=texts,
     )
 
 

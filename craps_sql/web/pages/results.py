@@ -93,7 +93,7 @@ def result_page(
     has_rows = isinstance(result, ComparisonResult | ExactResult)
     return visit.page(
         "lab/result.html",
-        **{"problem": None} | values,
+        **values,
         title=title,
         job=job,
         result=result,
