@@ -82,8 +82,8 @@ def exact(result: ExactResult) -> Iterator[str]:
     yield from ["", *notes] if notes else []
 
 
-def headline(result: ComparisonResult | ExactResult) -> Iterator[str]:
-    """The few figures that matter most, with any reason to doubt them."""
+def headline(result: ComparisonResult | ExactResult, with_doubts: bool) -> Iterator[str]:
+    """The few figures that matter most."""
     yield from _warnings(result)
     asked, endings = night(2, sampled=False), _endings(result, 2)
     columns: Columns = {
@@ -95,7 +95,7 @@ def headline(result: ComparisonResult | ExactResult) -> Iterator[str]:
     }
     rows = ([cell(each) for cell in columns.values()] for each in result.strategies)
     yield from text.table([[*columns], *rows])
-    if isinstance(result, ComparisonResult):
+    if with_doubts and isinstance(result, ComparisonResult):
         for each in result.strategies:
             yield from (f"{each.title}: {doubt}." for doubt in _doubts(each, result))
 

@@ -40,6 +40,11 @@ def heading(result: SweepResult) -> str:
     return f"Sweep {result.sweep_id}{name}: {cells}, ranked by the {FIGURES[result.rank]}"
 
 
+def verdict(result: SweepResult) -> str:
+    title = "No clear best. The leader" if is_close(result) else "Best"
+    return f"{title}: {described(result.cells[0])}"
+
+
 def is_close(result: SweepResult) -> bool:
     return any(cell.tied for cell in result.cells[1:])
 
@@ -59,10 +64,9 @@ def _shown_as(result: SweepResult) -> Callable[[float], str]:
 
 def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     best, show, figure = ranked[0], _shown_as(result), FIGURES[result.rank]
-    title = "No clear best. The leader" if is_close(result) else "Best"
     yield from (
         "",
-        f"{title}: {described(best)}",
+        verdict(result),
         f"Terms: {best.terms}",
         f"Rules: {best.rules_in_force}",
     )

@@ -16,7 +16,7 @@ def finished(page):
 def test_a_comparison_and_its_nights(page, look, command):
     page.goto("/lab")
     look("lab")
-    page.get_by_text("Nights, seed and exact answers").click()
+    page.get_by_text("Nights, seed and more").click()
     page.get_by_label("Seed").fill("7")
     page.get_by_role("button", name="Compare the systems").click()
     finished(page)
@@ -61,9 +61,10 @@ def test_writing_a_system_and_cancelling(page, look):
     box.fill(text.replace('"pass odds"', '"pass ods"'))
     page.get_by_role("button", name="Check it").click()
     expect(page.locator("#mistake")).to_contain_text("Rule 2")
+    expect(page.locator("mark")).to_have_text('bet = "pass ods"')
     look("lab-mistake")
     box.fill(text)
-    page.get_by_text("Nights, seed and exact answers").click()
+    page.get_by_text("Nights, seed and more").click()
     page.get_by_label("Nights to play").fill("2,500,000")
     page.get_by_label("A night lasts").fill("40")
     page.get_by_label("A night lasts").press("Enter")
@@ -75,6 +76,20 @@ def test_writing_a_system_and_cancelling(page, look):
     ((played, partial),) = sql("craps.db", "SELECT trials_played, partial FROM comparisons")
     assert partial and sql("craps.db", "SELECT COUNT(*) FROM trials") == [(4 * played,)]
     expect(page.locator(".lead")).to_contain_text(f"{played:,} nights so far")
+
+
+def test_exact_chances(page, look):
+    page.goto("/lab")
+    page.get_by_text("What are the exact chances?").click()
+    for name in "iron-cross", "martingale":
+        page.locator(f"[name=system][value={name}]").uncheck()
+    page.get_by_label("A night lasts").fill("1")
+    page.get_by_label("Counted in").select_option("rounds")
+    page.get_by_role("button", name="Work out the chances").click()
+    finished(page)
+    look("lab-exact")
+    expect(page.locator(".headline")).to_contain_text("49.29%")  # 244 in 495
+    assert sql("craps.db", "SELECT COUNT(*) FROM comparisons") == [(0,)]
 
 
 def test_a_sweep_and_the_best_way(page, look):

@@ -91,8 +91,13 @@ class Form(dict[str, list[str]]):
         return sorted({name for each in everyone for name in each.parameters})
 
     def order(self) -> Order:
-        kind = checks.choice(self.text("ask"), "the question", ("compare", "sweep", "solve"))
-        return {"compare": self._comparison, "sweep": self._sweep, "solve": self._solution}[kind]()
+        kinds = {
+            "compare": self._comparison,
+            "exact": self._exact,
+            "sweep": self._sweep,
+            "solve": self._solution,
+        }
+        return kinds[checks.choice(self.text("ask"), "the question", kinds)]()
 
     def check_own(self) -> None:
         """Some mistakes show only once it sits at a table."""
@@ -100,9 +105,10 @@ class Form(dict[str, list[str]]):
 
     def _comparison(self) -> Order:
         question = ask(self._strategies(), **self._terms())
-        if self.text("exact"):
-            return comparison_of(question, None, None)
         return comparison_of(question, self._trials(comparisons.DEFAULT_TRIALS), self._seed())
+
+    def _exact(self) -> Order:
+        return comparison_of(ask(self._strategies(), **self._terms()), None, None)
 
     def _sweep(self) -> Order:
         terms, vary = self._terms(), dict[str, str]()
@@ -234,4 +240,10 @@ def line_of(problem: str, text: str) -> int | None:
         return len(text.rstrip().split("\n"))
     starts = [at for at, line in enumerate(lines, 1) if re.match(r"(?i)\s*\[\[\s*rule", line)]
     found = re.search(r"\brule (\d+)", problem)
-    return starts[int(found[1]) - 1] if found and 0 < int(found[1]) <= len(starts) else None
+    if found and 0 < (rule := int(found[1])) <= len(starts):
+        places = range(starts[rule - 1], [*starts, len(lines) + 1][rule])
+    else:
+        found, places = None, range(1, len(lines) + 1)
+    word = re.search(r"'(.+?)'", problem)
+    culprits = (at for at in places if word and word[1] in lines[at - 1])
+    return next(culprits, places[0] if found else None)

@@ -20,6 +20,7 @@ from craps_sql.store.database import Target, connect
 from craps_sql.web.lab.worker import TELL
 
 SECONDS_BETWEEN_RESULTS = 0.25
+ROWS_AT_ONCE = 4_096  # so that the write lock is held briefly
 GAP_SECONDS = 0.005  # after each batch, in which a bet at the table can take the write lock
 
 _tell: Callable[..., None]  # of the job in hand, for the compiler's thread
@@ -59,8 +60,9 @@ def compare(question: Question, seed: int, trials: int, target: Target) -> Compa
             _tell(result=so_far())
             due = start + max(SECONDS_BETWEEN_RESULTS, 5 * (time.monotonic() - start))
 
-    _, smallest = next(batches_of(question, trials))  # so that the write lock is held briefly
-    pace = Pace(commit=True, progress=_progress, batch_size=smallest)
+    _, smallest = next(batches_of(question, trials))
+    size = min(4 * smallest, ROWS_AT_ONCE // len(question.strategies))
+    pace = Pace(commit=True, progress=_progress, batch_size=size)
     with local_workers(_spare_cores()) as workers, connect(target, create=False) as db:
         return sample_and_store(db, question, seed, trials, None, workers, pace, watch)
 

@@ -16,7 +16,7 @@ from craps_sql.files.strategy_file import built_ins
 from craps_sql.models import ComparedStrategy, Comparison, Sweep, SweepCell
 from craps_sql.present.comparison_text import headline
 from craps_sql.present.results import lines_of
-from craps_sql.present.sweep_text import described
+from craps_sql.present.sweep_text import described, verdict
 from craps_sql.store import catalog
 from craps_sql.store.comparisons import first_trial
 from craps_sql.store.values import documents
@@ -98,13 +98,14 @@ def result_page(
         job=job,
         result=result,
         kind=type(result).__name__,
-        headline=[*headline(result)] if has_rows else [],
+        headline=[*headline(result, with_doubts=not (job and job.is_running))] if has_rows else [],
         lines=lines_of(result) if result else [],
         picture=picture,
         is_drawn=is_drawn,
         command=getattr(result, "command", job and job.order.command),
         sql=sql,
         described=described,
+        verdict=verdict,
         nights=Nights,
     )
 

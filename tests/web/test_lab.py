@@ -1,0 +1,203 @@
+"""The lab. Its workers take a second to start, so the tests that need them are few and long."""
+
+import html
+import re
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from helpers import sql
+
+from craps_sql import compare, connect, limits, stored_result, sweep
+from craps_sql.analysis.stored_sweeps import stored_sweep
+from craps_sql.errors import InvalidInput
+from craps_sql.files.strategy_file import built_ins
+from craps_sql.present.comparison_text import gain
+from craps_sql.present.exports.page import blocks
+from craps_sql.present.results import lines_of
+from craps_sql.web.lab.bench import Bench
+from craps_sql.web.lab.form import Form, line_of, question_of_cell
+from craps_sql.web.lab.picture import Nights, inline_picture
+
+FORM = {"ask": "compare", "system": ["pass"], "length": "20", "clock": "rolls", "trials": "50"}
+FIELD = '[[rule]]\nbet = "field"\n'
+
+
+@pytest.fixture(autouse=True)
+def _no_warming(monkeypatch):
+    """Jobs this small do not need Numba."""
+    monkeypatch.setattr(Bench, "warm", lambda _: None)
+
+
+def settled(site, page):
+    for _ in range(1500):
+        if "data-refresh" not in page.text:
+            return page
+        time.sleep(0.02)
+        page = site.get(page.url)
+    raise AssertionError("the page never stopped waiting")
+
+
+def same_again(page):
+    return [html.unescape(each) for each in re.findall("(?s)<pre.*?<code>(.*?)</code>", page.text)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"system": ["mine.toml"]}, "no built-in system named 'mine.toml'"),
+        ({"system": ["martingale@field"]}, "no built-in system"),
+        ({"system": []}, "Tick at least one system"),
+        ({"own": "mine.toml"}, "Not valid TOML"),
+        ({"main_bet": "mine.toml"}, "no main bet"),
+        ({"rules": "house.toml"}, "rules cannot be 'house.toml'"),
+        ({"ask": "solve", "goal": "5", "rules": "house.toml"}, "rules cannot be"),
+        ({"ask": "sweep", "vary": "rules", "values": "casino,house.toml"}, "rules cannot be"),
+        ({"ask": "sweep", "vary": "Rules", "values": "house.toml"}, "cannot vary 'Rules'"),
+        ({"ask": "sweep", "vary": "weights", "values": "house.toml"}, "cannot vary 'weights'"),
+        ({"set": "rules=house.toml"}, "has a parameter named 'rules'"),
+        ({"clock": "weights"}, "unit of time cannot be"),
+        ({"trials": "2.5"}, "Nights must be a whole number"),
+        ({"trials": "10,000,001"}, "up to 10,000,000"),
+        ({"ask": "sweep", "vary": "unit", "values": "1..1001"}, "may have 1,000"),
+        ({"ask": "sweep", "vary": "unit", "values": "1,2", "trials": "50000001"}, "100,000,000"),
+        ({"ask": "solve"}, "how much you want to win"),
+        ({"do": "copy", "model": "mine.toml"}, "no built-in system"),
+    ],
+)
+def test_a_refusal_keeps_what_was_typed_and_no_file_is_read(site, fields, reason):
+    Path("mine.toml").write_text(FIELD)
+    Path("house.toml").write_text("table_min = 5\n")
+    page = site.post("/lab", data=FORM | {"bankroll": "$1,234"} | fields)
+    assert page.status_code == 200
+    assert reason in html.unescape(page.text)
+    assert 'value="$1,234"' in page.text
+    assert site.app.state.bench.jobs == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("\n[[rule]]\nbet = field\n", 3),
+        (FIELD + '[[rule]]\namount = 5\nbet = "feild"\n', 5),
+        (FIELD + "\n[[rule]]\n", 4),
+        ('nmae = "x"\n' + FIELD, 1),
+        (FIELD + "amount = [1,\n", 3),
+        ("# nothing yet", None),
+    ],
+)
+def test_a_mistake_has_its_line(text, line):
+    with pytest.raises(Exception, match=r"^mine\.toml") as refusal:
+        Form(own=[text]).check_own()
+    assert line_of(str(refusal.value), text) == line
+
+
+def test_every_bar_is_a_labelled_link_to_its_trials_and_names_stay_text(db):
+    name = "<script>alert(1)</script>&\uffff"
+    result = compare(db, [f'name = "{name}"\n{FIELD}'], trials=200, rolls=20, bankroll=50, seed=3)
+    svg = ElementTree.fromstring(inline_picture(result))
+    assert not [*svg.iter("script")]
+    bars = [Nights.parse(each.get("data-night")) for each in svg.iter("a")]
+    assert all(each.get("aria-label").startswith("<script>") for each in svg.iter("a"))
+    rows = db.connection().exec_driver_sql("SELECT ending, net_cents FROM trials").all()
+    assert {bar.ending for bar in bars if bar.ending} == {ending for ending, _ in rows}
+    inside = [[net for _, net in rows if b.least <= net <= b.most] for b in bars if not b.ending]
+    assert all(inside)
+    assert sum(map(len, inside)) == 200
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"vary": {"unit": "5,25", "max_units": "2,4"}, "rounds": 3, "odds": "2x", "srr": 6.5},
+        {"vary": {"rules": "casino,crapless", "win_goal": "none,20"}, "hours": 0.2},
+        {"vary": {"rolls": [5, 9]}, "set": {"max_units": 2}, "table_min": 5, "rank": "ahead"},
+    ],
+)
+def test_a_cell_asks_what_its_sweep_did(db, options):
+    texts = {"martingale@don't pass": built_ins()["martingale"], "pass": built_ins()["pass"]}
+    result = stored_sweep(db, sweep(db, [*texts], trials=8, seed=1, **options).sweep_id)
+    for cell in (cell for cell in result.cells if not cell.problem):
+        question = question_of_cell(cell, result.command, texts)
+        assert question.describe() == cell.terms
+        assert question.dice.description == cell.dice
+        assert dict(question.strategies[0].parameters) == cell.parameters
+
+
+def test_a_cell_that_needs_a_file_is_refused(db):
+    Path("house.toml").write_text("table_min = 5\n")
+    result = sweep(db, ["pass"], trials=5, rolls=5, rules="house.toml")
+    with pytest.raises(InvalidInput, match="needs a file"):
+        question_of_cell(result.cells[0], result.command, built_ins())
+
+
+def test_results_nights_and_cells_agree_with_the_commands(site, command):
+    fields = FORM | {"system": ["field", "martingale"], "bankroll": "60", "seed": "5"}
+    page = settled(site, site.post("/lab", data=fields))
+    assert page.url.path == "/results/1"
+    words, query = same_again(page)
+    expected = command(*shlex.split(words)[1:], "--db", "other.db", "--json").json()["strategies"]
+    assert sql("craps.db", query) == [
+        (each["name"], *(pytest.approx(each[name]) for name in ("mean_net", "p_ahead", "p_ruin")))
+        for each in expected
+    ]
+    with connect("other.db") as other:
+        assert "\n".join(blocks(lines_of(stored_result(other)))) in page.text
+
+    median = round(100 * expected[1]["percentiles"]["50"])
+    nights = {"nights": f"2,,{median},"}
+    assert f'value="{nights["nights"]}"' in page.text
+    assert "Watch this night" in site.get("/results/1/night", params=nights).text
+    assert sql("craps.db", "SELECT * FROM simulations") == []
+    both = {"first": "2", "second": "1", "night_number": "7"}
+    answers = [
+        site.post("/results/1/night", data=each, follow_redirects=False).headers["location"]
+        for each in (nights, nights, both, both)
+    ]
+    assert answers == ["/history/2", "/history/2", "/history/3", "/history/3"]
+    assert sql("craps.db", "SELECT bankroll_cents FROM players")[0] == (6000 + median,)
+    assert command("verify", 3).status == 0
+    assert "from 1 to 50" in site.post("/results/1/night", data=both | {"night_number": "51"}).text
+
+    options = "--vary", "unit=5,20", "--trials", 50, "--rolls", 20, "--json"
+    cells = command("sweep", "field", *options).json()["cells"]
+    page = settled(site, site.get("/results/4"))
+    assert [row[2] for row in sql("craps.db", same_again(page)[1])] == [
+        cell["mean_net"] for cell in cells
+    ]
+    page = settled(site, site.post("/results/4/cell", data={"cell": cells[1]["cell_no"]}))
+    assert page.url.path == "/results/5"
+    assert f"<td>{gain(cells[1]['mean_net'])}</td>" in page.text
+
+    page = settled(site, site.post("/lab", data=FORM | {"ask": "solve", "goal": "9000"}))
+    assert page.url.path == "/lab"
+    assert "solve can search 3,000" in page.text
+
+
+def test_jobs_wait_their_turn_are_cancelled_and_stop_with_the_server(site):
+    bench, big = site.app.state.bench, FORM | {"trials": "10,000,000", "length": "2000"}
+    pages = [site.post("/lab", data=big) for _ in range(limits.LAB_JOBS + 1)]
+    assert "Waiting for an earlier job" in pages[1].text
+    assert "4 jobs at once" in pages[-1].text
+    page = settled(site, site.post(f"{pages[1].url.path}/cancel"))
+    assert "Cancelled. Nothing was stored." in page.text
+    process = bench._player._process
+    bench.close()
+    assert process.poll() == 0
+    assert sql("craps.db", "SELECT COUNT(*) FROM trials") == sql(
+        "craps.db", "SELECT TOTAL(trials_played) FROM comparisons"
+    )
+
+
+def test_a_worker_does_not_outlive_a_server_that_dies():
+    """The worker shares this pipe for errors, so the pipe closes only when it has gone too."""
+    program = (
+        "import os; from craps_sql.web.lab.worker import Worker;"
+        " print(Worker(1).call(os.getpid).result() != os.getpid(), flush=True); os._exit(1)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
+    assert (done.stdout.strip(), done.stderr) == (b"True", b"")
