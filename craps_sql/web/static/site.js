@@ -34,7 +34,7 @@ async function load(address, options = {}) {
     const answer = await fetch(address, options);
     const text = await answer.text();
     const page = new DOMParser().parseFromString(text, "text/html");
-    await released();
+    if (document.querySelector("[data-refresh]")) await released();
     if (!page.getElementById("main")) trouble = text;
     else show(page, (answer.redirected || !options.body) && answer.url);
   } catch {
