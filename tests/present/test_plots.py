@@ -146,8 +146,12 @@ def test_a_picture_keeps_its_link_and_its_mode():
 
 
 def test_a_failed_write_is_one_clear_error():
-    with pytest.raises(InvalidInput, match=r"cannot write 'gone/a\.svg': No such file"):
-        draw_comparison(Path("gone/a.svg"), "Title", [("pass", outcomes({}, limit={0: 1}))])
+    Path("gone").mkdir()
+    with (
+        pytest.raises(InvalidInput, match=r"cannot write 'gone/a\.svg': No such file"),
+        canvas(Path("gone/a.svg"), (1, 1), "Title", []),
+    ):
+        Path("gone").rmdir()
 
 
 @pytest.mark.filterwarnings("error")
