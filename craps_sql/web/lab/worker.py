@@ -22,6 +22,11 @@ from craps_sql import cancelling
 from craps_sql.errors import Cancelled, CrapsError
 
 SECONDS_TO_STOP = 3
+NICENESS = 8  # the table comes first when cores are short
+_WINDOWS_FLAGS = sum(
+    getattr(subprocess, name, 0)
+    for name in ("CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
+)
 
 # In the worker: sends the server news of the call in hand.
 TELL: ContextVar[Callable[..., None]] = ContextVar("tell")
@@ -74,8 +79,8 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             # Ctrl-C is for the server, which then stops its workers in order.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            process_group=None if _WINDOWS_FLAGS else 0,
+            creationflags=_WINDOWS_FLAGS,
         )
         threading.Thread(target=_send, args=(self._outbox, process.stdin), daemon=True).start()
         threading.Thread(target=self._listen, args=(process,), daemon=True).start()
@@ -107,6 +112,8 @@ def _send(outbox: SimpleQueue[bytes | None], pipe: IO[bytes]) -> None:
 
 def work(threads: int) -> None:
     """The worker's own side."""
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     # On Windows, loading a library can hang while another thread waits on standard input.
     calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in 0, 1:
