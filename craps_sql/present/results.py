@@ -1,6 +1,6 @@
 """Each kind of result, with its lines and its picture."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -9,6 +9,7 @@ from craps_sql.errors import InvalidInput
 from craps_sql.present.dice_text import judgement_lines
 from craps_sql.present.exports.output_file import File
 from craps_sql.present.exports.page import write_page
+from craps_sql.present.pictures.canvas import Draw
 from craps_sql.present.pictures.dice_picture import plot_dice
 from craps_sql.present.text import Line
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:  # these bring in the engine and SQLAlchemy, which a log of di
     from craps_sql.analysis.sampled.summary import ComparisonResult
 
 Result: TypeAlias = "ComparisonResult | ExactResult | SweepResult | BestPlay | Edges | Judgement"
-Draw = Callable[[File], None]
 
 
 def lines_of(result: Result, with_command: bool = False) -> list[str]:

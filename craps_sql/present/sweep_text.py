@@ -40,6 +40,11 @@ def heading(result: SweepResult) -> str:
     return f"Sweep {result.sweep_id}{name}: {cells}, ranked by the {FIGURES[result.rank]}"
 
 
+def verdict(result: SweepResult) -> str:
+    title = "No clear best. The leader" if is_close(result) else "Best"
+    return f"{title}: {described(result.cells[0])}"
+
+
 def is_close(result: SweepResult) -> bool:
     return any(cell.tied for cell in result.cells[1:])
 
@@ -48,7 +53,7 @@ def label(value: object) -> str:
     return "none" if value is None else str(value).replace(", ", ",")
 
 
-def _described(cell: Cell | BreakEven) -> str:
+def described(cell: Cell | BreakEven) -> str:
     settings = ", ".join(f"{name}={label(value)}" for name, value in cell.settings.items())
     return cell.title + f" with {settings}" * bool(settings)
 
@@ -59,10 +64,9 @@ def _shown_as(result: SweepResult) -> Callable[[float], str]:
 
 def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     best, show, figure = ranked[0], _shown_as(result), FIGURES[result.rank]
-    title = "No clear best. The leader" if is_close(result) else "Best"
     yield from (
         "",
-        f"{title}: {_described(best)}",
+        verdict(result),
         f"Terms: {best.terms}",
         f"Rules: {best.rules_in_force}",
     )
@@ -104,7 +108,7 @@ def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
 
 def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     for each in sorted(result.break_evens, key=lambda each: each.srr)[:LEADERS]:
-        yield f"{_described(each)} breaks even at about one 7 in {each.srr:.2f} rolls."
+        yield f"{described(each)} breaks even at about one 7 in {each.srr:.2f} rolls."
     if tied := sum(bool(cell.tied) for cell in ranked[1:]):
         yield f"= marks a cell that cannot be told from the leader: {tied:,} in all."
     if len(ranked) > LEADERS:
@@ -112,13 +116,13 @@ def _notes(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     notes = ((cell, cell.figures.get("stake_notes", ())) for cell in ranked)
     if raised := [cell for cell, its in notes if any("raised" in each["note"] for each in its)]:
         more = f" and {len(raised) - 1:,} more" * (len(raised) > 1)
-        yield f"The unit or a stake was raised to the minimum for {_described(raised[0])}{more}."
+        yield f"The unit or a stake was raised to the minimum for {described(raised[0])}{more}."
     others = [cell for cell in result.cells if not cell.ranked]
     reasons = Counter(_why_not(cell, result.rank) for cell in others)
     for reason, count in reasons.most_common(3):
         first = next(cell for cell in others if _why_not(cell, result.rank) == reason)
         more = f" and {count - 1:,} more" * (count > 1)
-        yield f"Not ranked: {_described(first)}{more}: {reason}."
+        yield f"Not ranked: {described(first)}{more}: {reason}."
     if rest := sum(count for _, count in reasons.most_common()[3:]):
         yield f"Not ranked for other reasons: {plural(rest, 'cell')}."
 
