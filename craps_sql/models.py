@@ -266,6 +266,19 @@ class Bet(Base):
         return None if self.net_cents is None else to_dollars(self.net_cents)
 
 
+class Checkpoint(Base):
+    """What a player had won or lost in all by the end of a round. A replay starts from one."""
+
+    __tablename__ = "checkpoints"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    simulation_id: Mapped[Key] = mapped_column(ForeignKey("simulations.simulation_id"))
+    round_no: Mapped[Key]
+    player_id: Mapped[Key] = mapped_column(ForeignKey("players.player_id"))
+    net_cents: Mapped[int]
+    checksum: Mapped[int]  # by which an edit shows
+
+
 class Comparison(Base):
     """Many trials of some strategies. Its id is never also a simulation's."""
 

@@ -25,7 +25,7 @@ from craps_sql.game.play.setup import Setup, check_names, label, with_shooters
 from craps_sql.models import Bet, DiceRoll, Player, Round, Simulation
 from craps_sql.store import catalog
 from craps_sql.store.failures import constraints_explained
-from craps_sql.store.simulations import first_rows, supplied_dice
+from craps_sql.store.simulations import checkpoints, first_rows, supplied_dice
 from craps_sql.store.simulations.history import missing_round
 from craps_sql.store.simulations.loaded_table import LoadedTable, lock
 from craps_sql.store.simulations.new_rows import all_or_nothing, save
@@ -65,7 +65,7 @@ def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amoun
         checks.name(name, "a player's name"), money.to_cents(bankroll, "the bankroll")
     )
     simulation = catalog.find(db, Simulation, simulation_id)
-    lock(db, simulation.simulation_id)
+    rounds = int(lock(db, simulation.simulation_id).table.rounds)
     seated = catalog.players_of(db, simulation.simulation_id)
     for player in seated:
         only_shoots = not player.starting_bankroll_cents and not player.bankroll_cents
@@ -77,7 +77,10 @@ def add_player(db: Session, simulation_id: int, name: str, bankroll: money.Amoun
     check_names([*(player.player_name for player in seated), entrant.name])
     db.expire(simulation, ["players"])
     with _adding(db):
-        return first_rows.new_player(db, simulation.simulation_id, entrant)
+        player = first_rows.new_player(db, simulation.simulation_id, entrant)
+        nets = checkpoints.missed(player.player_id, rounds)
+        checkpoints.store(db.connection(), simulation.simulation_id, nets)
+        return player
 
 
 def place_bet(

@@ -9,6 +9,7 @@ from craps_sql.errors import NotFound, located
 from craps_sql.models import (
     Base,
     Bet,
+    Checkpoint,
     ComparedStrategy,
     Comparison,
     DiceRoll,
@@ -30,7 +31,7 @@ _PLAYED = (Bet, Bet.player_id), (DiceRoll, DiceRoll.shooter_id)
 _MENTIONS = (
     *(Simulation.simulation_id, Comparison.comparison_id),
     *(Player.simulation_id, Round.simulation_id, SuppliedDice.simulation_id),
-    *(ComparedStrategy.comparison_id, Trial.comparison_id),
+    *(Checkpoint.simulation_id, ComparedStrategy.comparison_id, Trial.comparison_id),
     *(Sweep.sweep_id, SweepCell.sweep_id),
 )
 _OWNED: dict[str, tuple[type[Base], ...]] = {
@@ -102,7 +103,7 @@ def _delete_simulation(connection: Connection, simulation_id: int) -> None:
             remove(model, stray | model.round_id.in_(rounds))
     else:
         remove(Bet, Bet.round_id.in_(rounds))
-    for owned in Round, Player, SuppliedDice, Simulation:
+    for owned in Checkpoint, Round, Player, SuppliedDice, Simulation:
         remove(owned, owned.simulation_id == simulation_id)
 
 

@@ -1,6 +1,7 @@
-"""Parameters, the rule behind a bet, sweeps, weighted and logged dice, and ids used only once."""
+"""Parameters, the rule behind a bet, sweeps, weighted and logged dice, checkpoints, last ids."""
 
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 from alembic import op
@@ -44,6 +45,18 @@ SELECT t.comparison_id, t.trial_no, t.strategy_no, s.strategy_name, t.ending,
 FROM trials AS t
 JOIN strategies AS s ON s.comparison_id = t.comparison_id AND s.strategy_no = t.strategy_no"""
 
+# A damaged net is left out of `sound`, and its player gets no checkpoints.
+NETS = """SELECT player_id, (settled_round_no + 499) / 500 * 500 AS round_no,
+       SUM(sound) AS net, COUNT(*) - COUNT(sound) AS unsound
+FROM (SELECT player_id, settled_round_no,
+             CASE WHEN net_cents BETWEEN -1e13 AND 1e13 THEN net_cents END AS sound
+      FROM bets WHERE settled_round_no BETWEEN 1 AND 2147483647) AS settled
+GROUP BY 1, 2"""
+ROUNDS_PLAYED = """SELECT simulation_id, player_id, played
+FROM players JOIN simulations USING (simulation_id)
+JOIN (SELECT simulation_id, COUNT(outcome) AS played FROM rounds GROUP BY simulation_id) AS counts
+USING (simulation_id) WHERE played = rounds_played"""
+
 
 def upgrade() -> None:
     for table, name, kind in COLUMNS:
@@ -53,6 +66,7 @@ def upgrade() -> None:
         op.execute(TRIAL_HISTORY)
     _bankroll_history("(r.outcome IS NOT NULL OR r.ends_session IS NOT NULL)")
     _sweeps()
+    _checkpoints()
     last_ids = op.create_table(
         "last_ids",
         sa.Column("table_name", sa.Text(), nullable=False),
@@ -108,6 +122,36 @@ def _sweeps() -> None:
     )
 
 
+def _checkpoints() -> None:
+    names = "simulation_id", "round_no", "player_id", "net_cents", "checksum"
+    table = op.create_table(
+        "checkpoints",
+        *(sa.Column(name, INT, nullable=False) for name in names),
+        sa.PrimaryKeyConstraint(*names[:3], name="pk_checkpoints"),
+        *(
+            sa.ForeignKeyConstraint(
+                [f"{noun}_id"], [f"{noun}s.{noun}_id"], name=f"fk_checkpoints_{noun}_id"
+            )
+            for noun in ("simulation", "player")
+        ),
+        sqlite_with_rowid=False,
+    )
+    bind, rows = op.get_bind(), []
+    if not all(map(sa.inspect(bind).has_table, ("simulations", "players", "rounds", "bets"))):
+        return
+    nets = {(row.player_id, row.round_no): row for row in bind.execute(sa.text(NETS))}
+    for simulation_id, player_id, played in bind.execute(sa.text(ROUNDS_PLAYED)).all():
+        net = 0
+        for round_no in range(500, played + 1, 500):
+            if found := nets.get((player_id, round_no)):
+                if found.unsound or isinstance(found.net, float):
+                    break
+                net += int(found.net)
+            checksum = crc32(f"{round_no} {player_id} {net}".encode())
+            rows.append((simulation_id, round_no, player_id, net, checksum))
+    op.bulk_insert(table, [dict(zip(names, row, strict=True)) for row in rows])
+
+
 def _highest(use: str) -> int:
     table, column = use.split(".")
     if not sa.inspect(op.get_bind()).has_table(table):
@@ -119,7 +163,7 @@ def _highest(use: str) -> int:
 def downgrade() -> None:
     op.execute("DROP VIEW IF EXISTS trial_history")
     _bankroll_history("r.outcome IS NOT NULL")
-    for table in "last_ids", "cells", "sweeps":
+    for table in "last_ids", "checkpoints", "cells", "sweeps":
         op.drop_table(table)
     for table, name, _ in COLUMNS:
         op.drop_column(table, name)

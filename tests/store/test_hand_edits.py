@@ -264,6 +264,8 @@ def random_edit(generator):
     table = Base.metadata.tables[generator.choice(weighted)]
     names = [column.name for column in table.columns if column.computed is None]
     rows = sql("craps.db", f"SELECT {', '.join(names)} FROM {table.name}")
+    if not rows:
+        return random_edit(generator)
     row = dict(zip(names, generator.choice(rows), strict=True))
     where = " AND ".join(f"{key.name} = {row[key.name]!r}" for key in table.primary_key)
     documents = [name for name in names if str(row[name]).startswith("{")]

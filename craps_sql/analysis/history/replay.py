@@ -19,6 +19,7 @@ from craps_sql.game.house.money import to_dollars
 from craps_sql.game.play.setup import seat_of
 from craps_sql.models import Player
 from craps_sql.store import catalog
+from craps_sql.store.simulations import checkpoints
 from craps_sql.store.simulations.history import History, Stretch
 from craps_sql.store.values import encoding
 from craps_sql.store.values.damage import DamagedRow
@@ -111,10 +112,13 @@ class _Replay:
         self.session_end: tuple[int, int] | None = None  # its round and roll
 
     def start_at(self, first: int, end: int) -> None:
-        """Finds the money and bets as they stood, from the nearer end of the simulation."""
-        if first <= end // 2:
-            nets = self.history.net_by_seat(1, first - 1)
-            self.worth = [start + net for start, net in zip(self.worth, nets, strict=True)]
+        """Finds the money and bets as they stood, from a checkpoint or else the nearer end."""
+        simulation_id, player_ids = self.history.simulation.simulation_id, self.history.player_ids
+        checkpoint = checkpoints.before(self.history.db, simulation_id, player_ids, first)
+        if checkpoint or first <= end // 2:
+            mark, so_far = checkpoint or (0, [0] * len(player_ids))
+            nets = self.history.net_by_seat(mark + 1, first - 1)
+            self.worth = [*map(sum, zip(self.worth, so_far, nets, strict=True))]
         else:
             nets = self.history.net_by_seat(first, end)
             self.worth = [p.bankroll_cents - net for p, net in zip(self.players, nets, strict=True)]

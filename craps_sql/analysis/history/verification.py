@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import RowMapping
 from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES, Rolls
@@ -19,7 +20,7 @@ from craps_sql.game.jit.binding import bind
 from craps_sql.models import Simulation
 from craps_sql.store import catalog
 from craps_sql.store.dialects.columns import Numbers
-from craps_sql.store.simulations import supplied_dice
+from craps_sql.store.simulations import checkpoints, supplied_dice
 from craps_sql.store.simulations.history import History, Stretch
 from craps_sql.store.values import encoding
 from craps_sql.store.values.damage import DamagedRow, damaged
@@ -84,6 +85,7 @@ class _Audit:
         self.ledger, self.bets_checked = new_ledger(0, 0), 0
         self.ids: Numbers = np.zeros(0, np.int64)  # with `stored`, the rows that the ledger redoes
         self.stored: Records = np.zeros(0, BET)
+        self.checkpoint_fault: str | None = None  # told last, as it may follow from another
 
     def check_stretches(self) -> None:
         """Each is checked on another core while the next is read."""
@@ -95,14 +97,25 @@ class _Audit:
                     these = self.dice, rolled, len(dealt)
                     shooter_ids = supplied_dice.logged_shooters(*these, self.history.player_ids)
                     ends = supplied_dice.session_ends(*these)
+                    found = stretch, dealt, shooter_ids, ends, self._checkpoints_in(stretch)
                     checking.result()
-                    checking = other_core.submit(self._check, stretch, dealt, shooter_ids, ends)
+                    checking = other_core.submit(self._check, *found)
                     rolled += len(dealt)
             finally:
                 checking.result()  # its fault, if it has one, comes before any in the next
 
+    def _checkpoints_in(self, stretch: Stretch) -> Sequence[RowMapping]:
+        first, last = stretch.round_nos[[0, -1]].tolist()
+        span = first, None if stretch.is_last else last
+        return checkpoints.between(self.history.db, self.simulation.simulation_id, *span)
+
     def _check(
-        self, stretch: Stretch, dealt: Rolls, shooter_ids: Numbers | None, ends: list[int]
+        self,
+        stretch: Stretch,
+        dealt: Rolls,
+        shooter_ids: Numbers | None,
+        ends: list[int],
+        marks: Sequence[RowMapping],
     ) -> None:
         self._check_dice(stretch, dealt)
         self._check_log(stretch, shooter_ids, ends)
@@ -128,6 +141,9 @@ class _Audit:
         self._check_bets(carried, stretch.is_last and not stopped)
         self._check_count(Refusal(reason))
         self.bets_checked += len(stretch.bets)
+        played = first_round - 1, int(self.table.rounds), self.seats, self.history.player_ids
+        right = checkpoints.passed(*played, self.ledger.bets())
+        self.checkpoint_fault = self.checkpoint_fault or checkpoints.fault(marks, right)
 
     def _redo_sessions(self, stretch: Stretch, ends: list[int]) -> Refusal:
         state, start = (self.book, self.table, self.seats), 0
@@ -258,6 +274,8 @@ class _Audit:
         stored.shooter = self.table.shooter  # who shoots next is the players' choice
         if encoding.dump_table(stored) != encoding.dump_table(self.table):
             raise damaged(self.simulation, "its table_state is not where the dice leave the table")
+        if self.checkpoint_fault:
+            raise DamagedRow(self.checkpoint_fault)
 
 
 def _first(flags: NDArray[np.bool_]) -> int | None:

@@ -25,7 +25,7 @@ from craps_sql.store.dialects.columns import (
     as_rows,
     null_unless,
 )
-from craps_sql.store.simulations import supplied_dice
+from craps_sql.store.simulations import checkpoints, supplied_dice
 from craps_sql.store.simulations.loaded_table import LoadedTable, new_write_token
 from craps_sql.store.values import encoding
 
@@ -64,6 +64,9 @@ def save(db: Session, loaded: LoadedTable, **simulation_columns: Any) -> Saved:
     loaded.round_id = int(round_ids[played]) if played < len(round_ids) else None
     row = {"id": loaded.simulation_id, "write_token": new_write_token(), **simulation_columns}
     bets = loaded.ledger.bets()
+    span = loaded.stored_rounds, int(table.rounds)
+    nets = checkpoints.passed(*span, loaded.seats, loaded.player_ids, bets)
+    checkpoints.store(connection, loaded.simulation_id, nets)
     longest = int((bets["settled_round"] - bets["round"]).max(initial=0))
     if longest > loaded.longest_bet:
         loaded.longest_bet = row["longest_bet_rounds"] = longest
