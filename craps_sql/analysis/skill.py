@@ -63,7 +63,11 @@ def judge_dice(
     where: Mapping[str, object] | Sequence[str] | None = None,
 ) -> Judgement:
     """Judges a file, a list of rolls or a `Recording`. The keywords say how to read a file."""
-    log = _recording(dice, dice_format=dice_format, columns=dice_columns, where=where, by=by)
+    is_grouped = (
+        isinstance(dice, Recording) and dice.groups is not None
+    )  # `by` then only names them
+    reading = {"dice_format": dice_format, "columns": dice_columns, "where": where}
+    log = _recording(dice, **reading, by=None if is_grouped else by)
     parts = list(_parts(log))
     # Short groups count too: if each is one hand, the long ones are those that were lucky.
     count = sum(len(codes) > 0 for _, _, codes in parts)

@@ -49,6 +49,13 @@ def judgement_title(result: Judgement) -> str:
     return title
 
 
+def verdict_lines(result: Judgement) -> list[str]:
+    """Those of `judgement_lines` that give the answer."""
+    if result.by:
+        return [*_findings(_shown(result.groups), result.sevens_level)]
+    return [verdict_sentence(result.groups[0], sevens_level(1))]
+
+
 def fairness_lines(dice: Fairness) -> Iterator[str]:
     """All the tests of one set of rolls, and their verdict."""
     if dice.rolls:

@@ -15,6 +15,13 @@ Stored = StoredSimulation | StoredComparison | StoredSweep
 
 
 def contents_lines(contents: Contents) -> Iterator[str]:
+    if not (rows := contents_rows(contents)):
+        return iter(["Nothing is stored yet."])
+    return text.table([("ID", "Kind", "Made (UTC)", "About"), *rows], "><<<")
+
+
+def contents_rows(contents: Contents) -> list[tuple[str, ...]]:
+    """Oldest first: each item's id, kind and date, and lines about it."""
     rows = []
     for s in contents.simulations:
         size = _size(s.rounds, "round") + ", unfinished" * bool(s.unfinished)
@@ -32,10 +39,7 @@ def contents_lines(contents: Contents) -> Iterator[str]:
         rows.append(
             _row(w.sweep_id, "sweep", w, textwrap.shorten(terms, 200, placeholder=" ..."), size)
         )
-    if not rows:
-        return iter(["Nothing is stored yet."])
-    head = "ID", "Kind", "Made (UTC)", "About"
-    return text.table([head, *sorted(rows, key=lambda row: int(row[0]))], "><<<")
+    return sorted(rows, key=lambda row: int(row[0]))
 
 
 def _row(item_id: int, kind: str, item: Stored, who: str, *facts: str) -> tuple[str, ...]:

@@ -34,8 +34,8 @@ def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) ->
     for story in stories:
         yield from ("", f"Round {story.round_no}")
         for event in story.events:
-            yield "  " + (_roll(event) if isinstance(event, Rolled) else _bet(event, why))
-        yield "  " + _ending(story)
+            yield "  " + sentence_of(event, why)
+        yield "  " + ending_of(story)
         yield "  Bankrolls: " + ", ".join(
             f"{each.name} {dollars(each.bankroll)}"
             + (f" (and {dollars(each.on_table)} on the table)" if each.on_table else "")
@@ -43,7 +43,12 @@ def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) ->
         )
 
 
-def _ending(story: RoundStory) -> str:
+def sentence_of(event: Rolled | BetEvent, why: bool = False) -> str:
+    """What a roll did to a bet is indented, and what a player did is not."""
+    return _roll(event) if isinstance(event, Rolled) else _bet(event, why)
+
+
+def ending_of(story: RoundStory) -> str:
     if story.outcome:
         return f"The pass line {story.outcome}s." + " The session ends." * story.ends_session
     if story.ends_session:

@@ -71,6 +71,17 @@ class RoundStory:
     ends_session: bool = False  # then a round with no outcome is over, and is no game
 
 
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """The table after one roll of a round, and the bets made since. Roll 0 is before the first."""
+
+    roll_no: int
+    point: int
+    events: list[Rolled | BetEvent]  # since the moment before
+    stakes: list[tuple[str, str, Decimal, bool]]  # whose, on what, how much, and whether it is off
+    players: list[Standing]
+
+
 def replay(
     db: Session,
     simulation_id: int | None = None,
@@ -98,8 +109,25 @@ def replay(
     )
 
 
+def moment_of(
+    history: History, players: list[Player], round_no: int, roll_no: int, player: str | None
+) -> tuple[RoundStory, Moment]:
+    """A round, and its moment at `roll_no` or else its last. The caller holds a snapshot."""
+    end = history.last_round()
+    round_no = checks.whole_number(round_no, "the round", end)
+    only = None if player is None else seat_of(player, [each.player_name for each in players])
+    replaying = _Replay(
+        history, players, only, checks.whole_number(roll_no, "the roll", NEVER, least=0)
+    )
+    replaying.start_at(round_no, end)
+    (story,) = replaying.tell(next(history.stretches(round_no, round_no)))
+    return story, replaying.moment
+
+
 class _Replay:
-    def __init__(self, history: History, players: list[Player], only: int | None) -> None:
+    def __init__(
+        self, history: History, players: list[Player], only: int | None, pause_at: int = -1
+    ) -> None:
         self.history, self.layout, self.players = history, history.layout, players
         self.names = [player.player_name for player in players]
         self.seats = range(len(players)) if only is None else range(only, only + 1)
@@ -110,6 +138,7 @@ class _Replay:
         self.ids: dict[tuple[int, int], int] = {}  # of those rows
         self.events: list[Rolled | BetEvent] = []
         self.session_end: tuple[int, int] | None = None  # its round and roll
+        self.pause_at, self.moment = pause_at, Moment(0, 0, [], [], [])
 
     def start_at(self, first: int, end: int) -> None:
         """Finds the money and bets as they stood, from a checkpoint or else the nearer end."""
@@ -142,22 +171,36 @@ class _Replay:
             self.events, point = [], 0
             self.session_end = (round_no, len(rolled[round_no])) if ends else None
             self._between_rolls((round_no, 0), placed)
+            pause_at = min(self.pause_at, len(rolled[round_no]))
+            if pause_at == 0:
+                self._pause(0, 0, 0)
             for roll_no, (shooter, roll) in enumerate(rolled[round_no], 1):
                 throw = self.layout.throw(point, roll)
                 die1, die2 = FACES[roll] if roll < WITH_FACES else (None, None)
-                call = _CALLS.get(Event(throw.event))
+                call, told = _CALLS.get(Event(throw.event)), len(self.events)
                 self.events.append(
                     Rolled("roll", self.names[shooter], die1, die2, throw.total, call)
                 )
                 self._settle((round_no, roll_no), point, throw)
                 self._between_rolls((round_no, roll_no), placed)
                 point = throw.next_point
+                if roll_no == pause_at:
+                    self._pause(roll_no, point, told)
             if outcome and (point or not rolled[round_no]):
                 raise DamagedRow(f"round {round_no} is over, but no dice_rolls row decides it")
             standings = [self._standing(seat) for seat in self.bettors]
             yield RoundStory(
                 round_no, its_point or None, encoding.RESULTS[outcome], self.events, standings, ends
             )
+
+    def _pause(self, roll_no: int, point: int, told: int) -> None:
+        stakes = [
+            (self.names[seat], self.layout.bets[slot].name, to_dollars(row.stake), off)
+            for (seat, slot), row in sorted(self.up.items())
+            for off in [bool(dealer.is_off(row.mode, point))]
+        ]
+        standings = [self._standing(seat) for seat in self.bettors]
+        self.moment = Moment(roll_no, point, self.events[told:], stakes, standings)
 
     def _settle(self, now: tuple[int, int], point: int, throw: Throw) -> None:
         """Tells what a roll did to each bet."""

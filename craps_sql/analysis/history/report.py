@@ -1,5 +1,6 @@
 """The probability report: what the stored rolls did, beside what the rules say they should."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -36,6 +37,7 @@ _DECISIONS = text(
       AND CASE d.roll_no WHEN 1 THEN r.point IS NULL ELSE d.total IN (:out, r.point) END
     """
 ).bindparams(bindparam("naturals", expanding=True))
+Counted = dict[int, list[int]]  # those four counts, over the first so many rounds
 
 
 @dataclass(frozen=True)
@@ -76,31 +78,51 @@ def probability_report(
     """A report on all the finished games, or one on the first N for each N in `games`."""
     with catalog.reading(db, simulation_id) as simulation:
         history = History(db, simulation, [])
-        layout, stored = history.layout, simulation.rounds_played
-        model = model_of(simulation)
-        chances = _actual(layout, model, actual)
-        sizes = rounds_of_games(history, games)
-        terms = {
-            "simulation_id": simulation.simulation_id,
-            "naturals": [*{*layout.rolls_that(Event.NATURAL, 0)}],
-            "out": layout.rolls_that(Event.SEVEN_OUT, layout.rules.points[0])[0],
-        }
-        reports, counts, counted = {}, [0, 0, 0, 0], 0
-        for size in sorted({*sizes} or {stored}):
-            more = db.execute(_DECISIONS, {**terms, "first": counted + 1, "last": size}).one()
-            counts, counted = [a + b for a, b in zip(counts, more, strict=True)], size
-            reports[size] = _report(chances, *counts)
-        rules = layout.rules
-        return ProbabilityReport(
-            simulation.simulation_id,
-            simulation.seed,
-            simulation.rng,
-            rules.name,
-            rules.describe(),
-            caveat_for(rules, model),
-            model.description,
-            [reports[size] for size in sizes or [stored]],
-        )
+        return _reports(history, rounds_of_games(history, games), actual, {})
+
+
+def closing_in(db: Session, simulation_id: int, counted: Counted) -> ProbabilityReport:
+    """Reports on the first 10, 100, 1,000 games and so on, and last on them all.
+
+    Given the same `counted` again, it reads only the rounds that have been stored since.
+    """
+    with catalog.reading(db, simulation_id) as simulation:
+        history = History(db, simulation, [])
+        games = simulation.rounds_played - len(history.session_rounds(Round.outcome.is_(None)))
+        tens = [10**power for power in range(1, 10) if 10**power < games]
+        sizes = [*rounds_of_games(history, tens), simulation.rounds_played]
+        return _reports(history, sizes, "exact", counted)
+
+
+def _reports(
+    history: History, sizes: list[int], actual: str, counted: Counted
+) -> ProbabilityReport:
+    simulation, layout = history.simulation, history.layout
+    model, sizes = model_of(simulation), sizes or [simulation.rounds_played]
+    chances = _actual(layout, model, actual)
+    terms = {
+        "simulation_id": simulation.simulation_id,
+        "naturals": [*{*layout.rolls_that(Event.NATURAL, 0)}],
+        "out": layout.rolls_that(Event.SEVEN_OUT, layout.rules.points[0])[0],
+    }
+    counted[0] = [0, 0, 0, 0]
+    known = sorted(counted)
+    for size in sorted({*sizes} - {*known}):
+        done = known[(at := bisect(known, size)) - 1]
+        more = history.db.execute(_DECISIONS, {**terms, "first": done + 1, "last": size}).one()
+        counted[size] = [a + b for a, b in zip(counted[done], more, strict=True)]
+        known.insert(at, size)
+    rules = layout.rules
+    return ProbabilityReport(
+        simulation.simulation_id,
+        simulation.seed,
+        simulation.rng,
+        rules.name,
+        rules.describe(),
+        caveat_for(rules, model),
+        model.description,
+        [_report(chances, *counted[size]) for size in sizes],
+    )
 
 
 def rounds_of_games(history: History, games: Iterable[int] | int | None) -> list[int]:

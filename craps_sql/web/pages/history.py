@@ -1,5 +1,231 @@
-"""The history."""
+"""All that is stored, and each simulation's replay and report."""
 
-from starlette.routing import Route
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+from urllib.parse import urlencode
 
-ROUTES: list[Route] = []
+from markupsafe import Markup
+from sqlalchemy.orm import Session
+from starlette.responses import Response
+
+from craps_sql import checks, limits
+from craps_sql.analysis.command_line import command_line
+from craps_sql.analysis.history.details import report_details
+from craps_sql.analysis.history.replay import BetEvent, Moment, Rolled, moment_of
+from craps_sql.analysis.history.report import Counted, closing_in
+from craps_sql.errors import CrapsError, InvalidInput, NotFound
+from craps_sql.game.house.money import to_dollars
+from craps_sql.jobs.pace import Pace
+from craps_sql.jobs.runs import run_simulation
+from craps_sql.models import Player, Simulation
+from craps_sql.present import text
+from craps_sql.present.details_text import detail_lines
+from craps_sql.present.listings import contents_rows
+from craps_sql.present.pictures.canvas import svg_of
+from craps_sql.present.pictures.report_picture import plot_report
+from craps_sql.present.replay_text import ending_of, sentence_of
+from craps_sql.present.report_text import closing_in_lines, report_lines
+from craps_sql.present.table.felt import felt_of
+from craps_sql.store import catalog
+from craps_sql.store.contents import list_stored
+from craps_sql.store.simulations.history import History
+from craps_sql.store.values.stored_weights import model_of
+from craps_sql.web.database import Database
+from craps_sql.web.same_command import command_for
+from craps_sql.web.visits import Visit, get, go_to, post
+
+PER_PAGE = 20
+MOST_ROUNDS, USUAL_ROUNDS = 100_000, 10_000  # of a simulation that the page runs
+MOST_DRAWN = 100_000  # games in the picture of a simulation that is still running
+LAST_ROLL = limits.ROUNDS  # of whichever round
+
+ROUND_SQL = """SELECT roll_no, shooter_name, die1, die2, total, event
+FROM roll_history WHERE simulation_id = {0} AND round_no = {1} ORDER BY roll_id;
+
+SELECT placed_roll_no, player_name, bet_type, bet_number, bet_amount, bet_result, net
+FROM bet_history WHERE simulation_id = {0} AND round_no = {1} ORDER BY bet_id;"""
+_UNDRAWN = Markup(
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1100 60"><text x="10" y="35"'
+    ' font-family="sans-serif">No picture: {}.</text></svg>'
+)
+
+
+def stored(visit: Visit, problem: str | None = None) -> Response:
+    with visit.database.reading() as db:
+        rows = contents_rows(list_stored(db))[::-1]
+    pages = max(-(-len(rows) // PER_PAGE), 1)
+    page = min(max(visit.number("page") or 1, 1), pages)
+    return visit.page(
+        "history.html",
+        rows=rows[(page - 1) * PER_PAGE : page * PER_PAGE],
+        **{"page": page, "pages": pages, "most": MOST_ROUNDS, "usual": USUAL_ROUNDS},
+        command=command_line("list", [], {"db": _db(visit)}),
+        problem=problem,
+    )
+
+
+def run(visit: Visit) -> Response:
+    try:
+        rounds = USUAL_ROUNDS if (typed := visit.number("rounds")) is None else typed
+        rounds, seed = checks.whole_number(rounds, "rounds", MOST_ROUNDS), visit.number("seed")
+        with visit.database.writing() as db:
+            pace = Pace(commit=True, compiled=False, batch_size=2_000)  # so others can write too
+            result = run_simulation(db, rounds=rounds, seed=seed, pace=pace)
+    except CrapsError as error:
+        return stored(visit, str(error))
+    return go_to(f"/history/{result.simulation_id}/report")
+
+
+def _of_a_simulation(
+    template: str, values: Callable[..., dict[str, Any]]
+) -> Callable[..., Response]:
+    """A page whose `values` come from one snapshot, or else one that names the damage."""
+
+    def view(visit: Visit, item: int) -> Response:
+        with visit.database.reading() as db:
+            if catalog.item_to_report(db, item)[1] != "simulation":
+                return go_to(f"/results/{item}")
+            try:
+                with catalog.reading(db, item) as simulation:
+                    found = {"problem": None} | values(visit, db, simulation)
+                    return visit.page(template, item=item, name=simulation.name, **found)
+            except CrapsError as error:
+                verify = command_for("verify", item, db=_db(visit))
+                return visit.page(
+                    "damage.html", item=item, name=None, problem=str(error), command=verify
+                )
+
+    return view
+
+
+def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]:
+    players = catalog.players_of(db, item := simulation.simulation_id)
+    history = History(db, simulation, [each.player_id for each in players])
+    if not (end := history.last_round()):
+        return {"end": 0}
+    only, problem, playing = visit.text("player"), None, bool(visit.text("play"))
+    try:
+        round_no = 1 if (typed := visit.number("round")) is None else typed
+        story, moment = moment_of(history, players, round_no, visit.number("roll") or 0, only)
+    except (InvalidInput, NotFound) as error:
+        was = visit.text("was") or ""
+        round_no = int(was) if was.isdecimal() and len(was) < 11 and 0 < int(was) <= end else 1
+        only, problem, playing = None, str(error), False
+        story, moment = moment_of(history, players, round_no, 0, None)
+
+    def at(round_no: int, roll_no: int = 0, play: bool = False) -> str | None:
+        place = {"round": round_no, "roll": roll_no, "player": only, "play": int(play)}
+        query = urlencode({name: value for name, value in place.items() if value})
+        return f"/history/{item}?{query}" if 1 <= round_no <= end else None
+
+    rolls, roll_no = [each for each in story.events if isinstance(each, Rolled)], moment.roll_no
+    roll, is_last = rolls[roll_no - 1] if roll_no else None, roll_no == len(rolls)
+    dice = roll and ((roll.die1, roll.die2) if roll.die1 and roll.die2 else roll.total)
+    rounds = {"from": round_no, "to": round_no}
+    return {
+        **{"end": end, "round_no": round_no, "roll_no": roll_no, "rolls": rolls, "at": at},
+        "back": (round_no, roll_no - 1) if roll_no else (round_no - 1, LAST_ROLL),
+        "on": (round_no + 1, 0) if is_last else (round_no, roll_no + 1),
+        "last_roll": LAST_ROLL,
+        "playing": playing and not (is_last and round_no == end),
+        "view": felt_of(history.layout, moment.point, dice, moment.stakes),
+        "said": roll and sentence_of(roll),
+        "ending": ending_of(story) if is_last else None,
+        "seats": _seats(moment, players),
+        "bettors": [each.player_name for each in players if each.starting_bankroll_cents],
+        "only": only and moment.players[0].name,
+        "origin": _origin(history),
+        "command": command_for("replay", item, **rounds, player=only, db=_db(visit)),
+        "sql": ROUND_SQL.format(item, round_no),
+        "problem": problem,
+    }
+
+
+def _seats(moment: Moment, players: list[Player]) -> list[dict[str, Any]]:
+    rows, seats = {each.player_name: each for each in players}, []
+    events = [each for each in moment.events if isinstance(each, BetEvent)]
+    for each in moment.players:
+        net = each.bankroll + each.on_table - to_dollars(rows[each.name].starting_bankroll_cents)
+        told = [(e.event, sentence_of(e).strip()) for e in events if e.player == each.name]
+        strategy = rows[each.name].strategy_name or "by hand"
+        seats.append({"now": each, "net": net, "strategy": strategy, "told": told})
+    return seats
+
+
+def _origin(history: History) -> list[str]:
+    simulation = history.simulation
+    lines = text.origin(history.layout.rules.describe(), simulation.rng, simulation.seed)
+    return [*lines, f"Dice:  {dice}"] if (dice := model_of(simulation).description) else lines
+
+
+def _report(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]:
+    item, running = simulation.simulation_id, simulation.unfinished
+    result = closing_in(db, item, _counted(visit.database, item) if running else {})
+    sizes = [each.games for each in result.reports if each.games]
+    # While it runs, the picture is drawn again only for each tenfold of games.
+    drawn = max((size for size in sizes[:-1] if size <= MOST_DRAWN), default=0)
+    picture = f"/history/{item}/picture.svg"
+    return {
+        **{"running": running, "played": simulation.rounds_played, "drawn": drawn},
+        "planned": simulation.planned_rounds,
+        "games": result.reports[-1].games,
+        "report": [*report_lines(result.reports[-1])][2:],
+        "closing_in": [*closing_in_lines(result)],
+        "origin": [
+            *text.origin(result.rules_in_force, result.rng, result.seed),
+            result.caveat or "",
+        ],
+        "picture": (drawn and f"{picture}?games={drawn}") if running else picture,
+        "command": command_for("report", item, games=sizes or None, db=_db(visit)),
+        "resume": command_for("resume", item, db=_db(visit)),
+        "sql": f"SELECT * FROM probability_report WHERE simulation_id = {item};",
+    }
+
+
+@lru_cache(maxsize=8)
+def _counted(database: Database, item: int) -> Counted:
+    """Kept from one look at a running simulation to the next."""
+    return {}
+
+
+def _details(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]:
+    item = simulation.simulation_id
+    return {
+        "details": [*detail_lines(report_details(db, item))],
+        "command": command_for("report", item, details=True, db=_db(visit)),
+    }
+
+
+def picture(visit: Visit, item: int) -> Response:
+    try:
+        games = visit.number("games")
+        svg = (_draw if games is None else _draw_once)(visit.database, item, games)
+    except CrapsError as error:
+        svg = _UNDRAWN.format(error).encode(errors="replace")
+    return Response(svg, media_type="image/svg+xml")
+
+
+def _draw(database: Database, item: int, games: int | None) -> bytes:
+    with database.reading() as db:
+        details = report_details(db, item, games)
+    return svg_of(partial(plot_report, details))
+
+
+_draw_once = lru_cache(maxsize=8)(_draw)
+
+
+def _db(visit: Visit) -> str | None:
+    """For --db, if a command needs it."""
+    database = visit.database
+    return None if database.target in (None, "craps.db") else database.name
+
+
+ROUTES = [
+    get("/history", stored),
+    post("/history", run),
+    get("/history/{item:int}", _of_a_simulation("replay.html", _replay)),
+    get("/history/{item:int}/report", _of_a_simulation("report.html", _report)),
+    get("/history/{item:int}/details", _of_a_simulation("details.html", _details)),
+    get("/history/{item:int}/picture.svg", picture),
+]

@@ -1,0 +1,71 @@
+import html
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from helpers import sql
+
+# 66 sevens in 487 throws.
+LOG = "who,mine,yours\n" + "<i>Pat,3,4\n" * 66 + "<i>Pat,2,4\n" * 421
+
+
+@pytest.fixture(autouse=True)
+def _no_picture(monkeypatch):
+    """It is slow to draw, and the browser's tests look at it."""
+    monkeypatch.setattr("craps_sql.web.pages.dice.svg_of", lambda draw: b"")
+
+
+def words(page):
+    assert page.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.text)).split())
+
+
+@pytest.mark.parametrize("name", ["<i>my log.csv", "-", None])
+def test_the_page_says_what_its_command_does(site, command, name):
+    fields = {"by": "who", "dice_columns": "mine,yours"}
+    if name:
+        page = site.post("/dice", data=fields, files={"log": (name, LOG.encode("utf-16"))})
+    else:
+        page = site.post("/dice", data=fields | {"throws": LOG})
+    assert "<i>Pat 487 66 7.38" in words(page) and "0.0347" in words(page)
+    assert "<i>" not in page.text
+    arguments = shlex.split(html.unescape(re.search('"0"><code>(.*?)<', page.text)[1]))[1:]
+    assert Path(arguments[1]).name == (name or "throws.txt")
+    Path("log.csv").write_text(LOG)
+    said = command("dice", "log.csv", *arguments[2:])
+    assert said.status == 0 and set(said.out.split()) - {"groups"} <= set(
+        words(page).replace("group.", "group group.").split()
+    )
+    assert sql("craps.db", "SELECT COUNT(*) FROM simulations") == [(0,)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({}, "Choose a file, or paste some throws."),
+        ({"throws": "\n3,4\n3,9"}, "line 3"),
+        ({"throws": LOG}, "--dice-columns mine,yours"),
+        ({"throws": "3,4", "dice_format": "x"}, "totals"),
+        ({"throws": "3,4", "where": "x"}, "COLUMN=VALUE"),
+    ],
+)
+def test_a_refusal_keeps_what_was_typed(site, fields, said):
+    page = site.post("/dice", data=fields)
+    assert said in words(page)
+    assert f">\n{html.escape(fields.get('throws', ''))}</textarea>" in page.text
+
+
+def test_no_text_is_taken_for_a_path(site):
+    Path("real.txt").write_text("3,4\n" * 50)
+    for page in (
+        site.post("/dice", data={"throws": "real.txt"}),
+        site.post("/dice", data={"log": "real.txt"}),
+        site.post("/dice", files={"log": ("real.txt", b"")}),
+    ):
+        assert "The verdict" not in words(page) and 'role="alert">' in page.text
+
+
+def test_it_shows_what_a_log_looks_like(site):
+    assert "shooter,die1,die2" in words(site.get("/dice"))
+    assert "600 rolls by shooter, in 2 groups" in words(site.post("/dice", data={"example": "1"}))

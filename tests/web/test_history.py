@@ -1,0 +1,149 @@
+import html
+import re
+import shlex
+
+import pytest
+from helpers import faces, sql
+
+import craps_sql as craps
+from craps_sql.analysis.history import report
+
+
+def words(page):
+    assert page.status_code == 200
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page.text)).split())
+
+
+def again(page):
+    """The command's arguments, and any statements of SQL."""
+    line, *queries = map(html.unescape, re.findall(r'"0"><code>(.*?)</code>', page.text, re.S))
+    return shlex.split(line)[1:], "".join(queries).split(";")[:-1]
+
+
+def link(page, name):
+    found = re.search(f'id="{name}"[^>]* href="([^"]*)"', page.text)
+    return found and html.unescape(found[1])
+
+
+@pytest.fixture
+def night(site):
+    """A natural; then a 4, a 9 and the 4 again; then a 6 that is left open."""
+    players = ["<b>Ann:100:pass-odds:10", "Bo:100:field:5"]
+    with craps.connect() as db:
+        craps.run_simulation(db, players, rules="casino", dice=faces(7, 4, 9, 4, 6), name="<i>")
+
+
+def test_the_list_is_newest_first_and_paged(site, command, monkeypatch):
+    assert "Nothing is stored yet" in words(site.get("/history"))
+    monkeypatch.setattr("craps_sql.web.pages.history.PER_PAGE", 2)
+    command("run", "--rounds=2")
+    command("compare", "pass", "--trials=2", "--rolls=2")
+    command("run", "--rounds=2")
+    listed = [
+        re.findall('"item" href="(.*?)"', site.get(f"/history?page={n}").text) for n in (1, 9)
+    ]
+    assert listed == [["/history/3", "/results/2"], ["/history/1"]]
+    assert site.get("/history/2", follow_redirects=False).headers["location"] == "/results/2"
+    assert site.get("/history/4").status_code == 404
+
+
+def test_stepping_tells_all_that_the_command_does_in_both_directions(site, night, command):
+    pages, address = [], "/history/1"
+    while address:
+        pages.append(page := site.get(address))
+        address = link(page, "roll-on")
+    assert len(pages) == 3 + 5
+    told = " ".join(map(words, pages))
+    for line in command("replay").out.splitlines():
+        assert "Bankrolls" in line or " ".join(line.split()) in told
+    backs = [words(site.get(link(page, "roll-back"))) for page in pages[1:]]
+    assert backs == [words(page) for page in pages[:-1]]
+    assert not any(tag in page.text for page in pages for tag in ("<b>Ann", "<i>:", ": <i>"))
+
+
+def test_a_moment_has_the_money_and_chips_as_they_stood(site, night):
+    page = site.get("/history/1?round=2&roll=2")
+    # Ann won $10, and has $10 on the line and $30 of odds. Bo lost $5, won twice and bet again.
+    assert "Bankroll $70 On the table $40 Since the start +$10" in words(page)
+    assert "Bankroll $100 On the table $5 Since the start +$5" in words(page)
+    assert "The point is 4" in page.text
+    assert re.findall(r'chip-\d+"><b>(.*?)<', page.text) == ["$5", "$10", "$30"]
+    assert "Ann wins" not in words(site.get("/history/1?round=2&roll=3&player=bo"))
+
+
+def test_a_rounds_command_and_sql_give_the_same(site, night, command):
+    arguments, (rolls, bets) = again(site.get("/history/1?round=2&player=<b>Ann"))
+    said = command(*arguments).out
+    assert re.findall(r"Round \d|Bo bets", said) == ["Round 2"]
+    assert "Ann wins $60 on pass odds" in said
+    assert [row[4] for row in sql("craps.db", rolls)] == [4, 9, 4]
+    assert (1, "<b>Ann", "pass odds", 4, 30, "win", 60) in sql("craps.db", bets)
+
+
+@pytest.mark.parametrize("query", ["round=4", "round=0", "round=x", "roll=-1", "player=Zed"])
+def test_a_place_that_is_not_there_is_refused_on_the_page(site, night, query):
+    page = site.get(f"/history/1?{query}&was=2")
+    assert 'notice bad" role="alert">' in page.text
+    assert "Round 2, before the first roll" in words(page)
+
+
+def test_the_form_runs_what_the_command_would(site, command):
+    assert "100,000" in words(site.post("/history", data={"rounds": "100001"}))
+    assert 'value="x"' in site.post("/history", data={"seed": "x"}).text
+    assert sql("craps.db", "SELECT COUNT(*) FROM simulations") == [(0,)]
+    page = site.post("/history", data={"rounds": "150", "seed": "7"})
+    arguments, (query,) = again(page)
+    assert arguments == ["report", "1", "--games", "10,100,150"]
+    for line in command("run", "--rounds=150", "--seed=7").out.splitlines():
+        assert not re.match("Win|Lose|Total", line) or " ".join(line.split()) in words(page)
+    for each in command(*arguments, "--json").json()["reports"]:
+        shares = [f"{figure['simulated']:.3f}"[1:] for figure in [*each.values()][1:]]
+        assert f"{each['games']} {' '.join(shares)}" in words(page)
+    assert sql("craps.db", query)[0][1:5:3] == (150, each["total_win"]["count"])
+    details = site.get("/history/1/details")
+    longest = re.search("Longest hand.*", command(*again(details)[0]).out)[0]
+    assert longest in words(details)
+    assert "Pass line win rate so far" in site.get("/history/1/picture.svg").text
+
+
+def test_a_running_report_reads_each_round_once(site):
+    seen = []
+
+    def look(progress):
+        page = site.get("/history/1/report")
+        assert f"Number of games in simulation: {progress.done} " in words(page)
+        seen.append("data-refresh" in page.text)
+
+    with craps.connect() as db:
+        pace = craps.Pace(commit=True, batch_size=40, progress=look)
+        craps.run_simulation(db, rounds=30, seed=3, pace=pace)
+        assert seen == [True] * (len(seen) - 1) + [False] and len(seen) > 2
+        before = report.closing_in(db, 1, counted := {})
+        craps.resume(db, 1, 90)
+        whole = craps.probability_report(db, 1, [10, 100, 120])
+        db.connection().exec_driver_sql("DELETE FROM dice_rolls WHERE round_id <= 30")
+        assert report.closing_in(db, 1, counted) == whole != before
+
+
+def test_an_empty_table_says_what_to_do(site):
+    with craps.connect() as db:
+        craps.create_simulation(db)
+    assert "Nothing has happened yet" in words(site.get("/history/1"))
+    assert "No game has finished yet" in words(site.get("/history/1/report"))
+    assert "Details of 0 games" in words(site.get("/history/1/details"))
+
+
+@pytest.mark.parametrize(
+    ("edit", "view", "said"),
+    [
+        ("UPDATE bets SET vig_cents = 'x'", "", "vig_cents is the text 'x'"),
+        ("DELETE FROM rounds WHERE round_no = 1", "", "round_no 1: it is missing"),
+        ("UPDATE simulations SET rules = '[]'", "/report", "row 1: rules"),
+        ("UPDATE bets SET net_cents = NULL", "/details", "but no net_cents"),
+        ("UPDATE bets SET net_cents = NULL", "/picture.svg", "but no net_cents"),
+    ],
+)
+def test_damage_is_named(site, night, edit, view, said):
+    sql("craps.db", edit)
+    assert said in words(site.get(f"/history/1{view}"))
+    assert "Simulation 1" in words(site.get("/history"))
