@@ -71,6 +71,13 @@ def test_a_moment_has_the_money_and_chips_as_they_stood(site, night):
     assert "Ann wins" not in words(site.get("/history/1?round=2&roll=3&player=bo"))
 
 
+def test_long_names_are_numbered_on_the_chips_even_when_one_bets_alone(site):
+    with craps.connect() as db:
+        craps.run_simulation(db, ["pass-odds-1:10:pass:10", "pass-odds-2"], dice=[2, 7])
+    tags = re.findall('class="tag">(.*?)<', site.get("/history/1?round=2").text)
+    assert tags == ["#2", "#1", "#2"]  # on the felt, then beside each name
+
+
 def test_a_rounds_command_and_sql_give_the_same(site, night, command):
     arguments, (rolls, bets) = again(site.get("/history/1?round=2&player=<b>Ann"))
     said = command(*arguments).out

@@ -1,6 +1,7 @@
 """All that is stored, and each simulation's replay and report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import urlencode
@@ -38,6 +39,7 @@ from craps_sql.web.visits import Visit, get, go_to, post
 PER_PAGE = 20
 MOST_ROUNDS, USUAL_ROUNDS = 100_000, 10_000  # of a simulation that the page runs
 MOST_DRAWN = 100_000  # games in the picture of a simulation that is still running
+TAG_LETTERS = 7
 LAST_ROLL = limits.ROUNDS  # of whichever round
 
 ROUND_SQL = """SELECT roll_no, shooter_name, die1, die2, total, event
@@ -88,7 +90,7 @@ def _of_a_simulation(
                 return go_to(f"/results/{item}")
             try:
                 with catalog.reading(db, item) as simulation:
-                    found = {"problem": None} | values(visit, db, simulation)
+                    found: dict[str, Any] = {"problem": None} | values(visit, db, simulation)
                     return visit.page(template, item=item, name=simulation.name, **found)
             except CrapsError as error:
                 verify = command_for("verify", item, db=_db(visit))
@@ -121,15 +123,20 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
 
     rolls, roll_no = [each for each in story.events if isinstance(each, Rolled)], moment.roll_no
     roll, is_last = rolls[roll_no - 1] if roll_no else None, roll_no == len(rolls)
-    dice = roll and ((roll.die1, roll.die2) if roll.die1 and roll.die2 else roll.total)
+    total = roll.total if roll else None
+    dice = (roll.die1, roll.die2) if roll and roll.die1 and roll.die2 else total
+    tags = _tags([each.name for each in moment.players])
+    stakes = [(tags[name], bet, amount, off) for name, bet, amount, off in moment.stakes]
     rounds = {"from": round_no, "to": round_no}
     return {
         **{"end": end, "round_no": round_no, "roll_no": roll_no, "rolls": rolls, "at": at},
         "back": (round_no, roll_no - 1) if roll_no else (round_no - 1, LAST_ROLL),
         "on": (round_no + 1, 0) if is_last else (round_no, roll_no + 1),
-        "last_roll": LAST_ROLL,
         "playing": playing and not (is_last and round_no == end),
-        "view": felt_of(history.layout, moment.point, dice, moment.stakes),
+        "view": replace(
+            felt_of(history.layout, moment.point, dice, stakes), players=[*tags.values()]
+        ),
+        "tags": tags,
         "said": roll and sentence_of(roll),
         "ending": ending_of(story) if is_last else None,
         "seats": _seats(moment, players),
@@ -140,6 +147,12 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
         "sql": ROUND_SQL.format(item, round_no),
         "problem": problem,
     }
+
+
+def _tags(names: list[str]) -> dict[str, str]:
+    """What each player's chips are marked with: a number, unless every name fits."""
+    fits = len(names) == 1 or all(len(name) <= TAG_LETTERS for name in names)
+    return {name: name if fits else f"#{seat}" for seat, name in enumerate(names, 1)}
 
 
 def _seats(moment: Moment, players: list[Player]) -> list[dict[str, Any]]:
@@ -161,6 +174,9 @@ def _origin(history: History) -> list[str]:
 
 def _report(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]:
     item, running = simulation.simulation_id, simulation.unfinished
+    if visit.request.headers.get("sec-fetch-mode") == "navigate":  # a reload sees any edit
+        _counted.cache_clear()
+        _draw_once.cache_clear()
     result = closing_in(db, item, _counted(visit.database, item) if running else {})
     sizes = [each.games for each in result.reports if each.games]
     # While it runs, the picture is drawn again only for each tenfold of games.

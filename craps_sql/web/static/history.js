@@ -10,7 +10,7 @@
     const link = main.querySelector("a[data-play]");
     if (link) waiting = setTimeout(() => link.click(), Number(link.dataset.play));
     if (chosen?.length && main.querySelector("#log")) main.querySelector("#log").files = chosen;
-    main.querySelector("#answer")?.scrollIntoView({ block: "nearest" });
+    main.querySelector("#judged")?.scrollIntoView({ block: "nearest" });
   };
   const forgetFile = () => (chosen = main.querySelector("#log").value = "");
 
