@@ -37,6 +37,7 @@ NOT_RUN = (
     "craps-sql compare iron-cross --trials 5000000 --scheduler ",
     "sqlite3 ",
     "datasette ",
+    "craps-sql serve",
 )
 READERS_FILES = {"friday.csv": "die1,die2\n3,4\n2,2\n1,3\n", "my_throws.csv": "7\n4\n4\n"}
 # How each row of limits.md starts, and the limits that it states first, in order.
@@ -56,6 +57,7 @@ LIMIT_ROWS = {
     "A weight of the dice": ["WEIGHT"],
     "A rules, strategy, weights or scenario file": ["TOML_BYTES", "TOML_LINE_LENGTH"],
     "A file given to the browser": ["UPLOAD_BYTES"],
+    "Rounds that the browser": ["PAGE_ROUNDS"],
     "A dice file": ["DICE_FILE_BYTES"],
     "A workbook": ["WORKBOOK_BYTES", "WORKBOOK_CELLS", "WORKBOOK_SECONDS", "WORKBOOK_MEMORY"],
     "Rules in a strategy": ["STRATEGY_RULES", "STRATEGY_RULES_WRITTEN_OUT"],

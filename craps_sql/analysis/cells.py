@@ -13,7 +13,7 @@ from craps_sql.analysis.exact.answer import solve_exactly
 from craps_sql.analysis.figures import LASTING, Figures
 from craps_sql.analysis.intervals import Interval, interval, share_interval
 from craps_sql.analysis.sampled.summary import StrategySummary, Summariser
-from craps_sql.errors import InvalidInput, StrategyError, TooLarge
+from craps_sql.errors import BetRefused, InvalidInput, StrategyError, TooLarge
 from craps_sql.game.engine.state import Ending
 from craps_sql.game.trials.batches import Sample, play_batch
 from craps_sql.game.trials.question import Question
@@ -123,7 +123,7 @@ def play_cell(cell: Cell, sample: Sample | Question, trials: int, rank: str) -> 
         else:
             (summary,) = solve_exactly(question).strategies
         terms = question.describe(capped=isinstance(sample, Sample))
-    except (InvalidInput, StrategyError, TooLarge) as error:
+    except (BetRefused, InvalidInput, StrategyError, TooLarge) as error:
         return replace(cell, problem=str(error)), blocks
     shown = {each.name: getattr(summary, each.name) for each in fields(summary) if each.repr}
     figures = msgspec.json.decode(msgspec.json.encode(shown))  # as they will be when read back

@@ -29,6 +29,7 @@ def serve(
 ) -> None:
     """Serves until it is interrupted or cancelled. `ready` is given the address."""
     with _listen(port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
         with connect(db):  # so that no GET has to make or upgrade it
             pass
         port = listener.getsockname()[1]

@@ -4,7 +4,7 @@ import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from benchmarks import growth, remote, runs, sweeps, trials, waits
+from benchmarks import growth, pages, remote, runs, sweeps, trials, waits
 from benchmarks.measuring import craps_sql
 
 SECTIONS = {
@@ -17,6 +17,7 @@ SECTIONS = {
     "weighted": trials.weighted,
     "exact": trials.exact,
     "sweeps": sweeps.sweeps,
+    "pages": pages.pages,
     "postgres": remote.postgres,
     "dask": remote.dask,
     "growth": growth.growth,

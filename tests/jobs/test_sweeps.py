@@ -175,3 +175,8 @@ def test_report_shows_the_latest_if_there_is_no_simulation(command):
     for verb in "compare", "sweep":
         command(verb, "pass", "--trials=2")
     assert command("report").out.startswith("Sweep 2")
+
+
+def test_a_bet_that_one_table_lacks_marks_only_that_cell(memory):
+    cells = sweep(memory, "dont-pass", vary={"rules": "casino,crapless"}, trials=10).cells
+    assert [cell.problem is None for cell in cells] == [True, False]

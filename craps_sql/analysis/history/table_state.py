@@ -77,7 +77,7 @@ class TableState:
     @property
     def is_broke(self) -> bool:
         spots = (self.layout.book.spots[slot] for slot in self.layout.bets)
-        return not self.bets and self.seat.cash < min(s.minimum for s in spots if not s.flat)
+        return not self.bets and self.seat.cash < min(s.minimum for s in spots if not s.flat_bet)
 
 
 def empty_table(rules: Rules, player: str, bankroll: int) -> TableState:

@@ -58,7 +58,11 @@ def odds_limit(spot: Spot, flat_stake: int) -> int:
 
 @kernel
 def largest_stake(spot: Spot, seat: Seat) -> int:
-    return spot.maximum if spot.flat == NO_SLOT else odds_limit(spot, seat.wagers[spot.flat].stake)
+    return (
+        spot.maximum
+        if spot.flat_bet == NO_SLOT
+        else odds_limit(spot, seat.wagers[spot.flat_bet].stake)
+    )
 
 
 @kernel
@@ -85,10 +89,10 @@ def refusal(book: Book, table: Table, seat: Seat, slot: int, stake: int, mode: i
             return Refusal.NO_FACES
         if not (is_open(spot, table) or (spot.can_be_raised and wager.stake > 0)):
             return Refusal.WRONG_TIME
-        if spot.flat != NO_SLOT and seat.wagers[spot.flat].stake == 0:
+        if spot.flat_bet != NO_SLOT and seat.wagers[spot.flat_bet].stake == 0:
             return Refusal.NO_FLAT_BET
         if stake > largest_stake(spot, seat):
-            return Refusal.OVER_MAXIMUM if spot.flat == NO_SLOT else Refusal.OVER_ODDS_LIMIT
+            return Refusal.OVER_MAXIMUM if spot.flat_bet == NO_SLOT else Refusal.OVER_ODDS_LIMIT
     elif stake < wager.stake:
         if spot.contract:
             return Refusal.CONTRACT
@@ -237,7 +241,7 @@ def _decide(
     spot, wager = book.spots[slot], seat.wagers[slot]
     stake = wager.stake
     if is_off(wager.mode, table.point):
-        if spot.flat != NO_SLOT:  # odds cannot outlive their flat bet
+        if spot.flat_bet != NO_SLOT:  # odds cannot outlive their flat bet
             seat.wagered += stake
             _close(book, table, seat, slot, Result.PUSH, 0, ledger)
         return
@@ -281,7 +285,7 @@ def _open(
     spot, wager = book.spots[slot], seat.wagers[slot]
     wager.stake, wager.vig = stake, vig(book, spot, stake, True)
     seat.cash -= stake + wager.vig
-    seat.flat_stakes += stake * (spot.flat == NO_SLOT)
+    seat.flat_stakes += stake * (spot.flat_bet == NO_SLOT)
     seat.lowest_cash = min(seat.lowest_cash, seat.cash)
     seat.up[spot.word] |= spot.bit
     seat.awake |= wager.wakes
@@ -295,7 +299,7 @@ def _close(
     spot, wager = book.spots[slot], seat.wagers[slot]
     seat.cash += wager.stake + wager.vig + net
     seat.worth += net
-    seat.flat_stakes -= wager.stake * (spot.flat == NO_SLOT)
+    seat.flat_stakes -= wager.stake * (spot.flat_bet == NO_SLOT)
     wager.stake = wager.vig = 0
     seat.up[spot.word] &= ~spot.bit
     seat.awake |= wager.wakes

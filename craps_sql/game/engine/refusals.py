@@ -46,7 +46,7 @@ def explain(
             message = (
                 f"odds of {show(stake)} on the {bet.number} exceed"
                 f" {spot.limit_over / spot.limit_under:g}x"
-                f" the {show(seat.wagers[spot.flat].stake)} flat bet"
+                f" the {show(seat.wagers[spot.flat_bet].stake)} flat bet"
             )
         case Refusal.OVER_MAXIMUM | Refusal.OVER_ODDS_LIMIT:
             message = f"{this} is over the table maximum of {show(spot.maximum)}"

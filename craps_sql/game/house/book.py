@@ -79,7 +79,7 @@ class Spot:
     state: Index = 0  # of a fresh bet
     made: Index = Made.ANY_TIME
     mode: Index = Mode.WORKING
-    flat: Index = NO_SLOT
+    flat_bet: Index = NO_SLOT
     odds: Index = NO_SLOT
     origin: Index = NO_SLOT  # where a bet that lies here was made
     can_be_off: bool = False

@@ -110,7 +110,7 @@ class Layout:
             raise BetRefused(f"a {bet.kind.name} bet cannot be placed straight on a number")
         if spot.lacks_faces:
             raise needs_faces(bet.name)
-        if len(family) > 1 and not spot.flat and not is_group:
+        if len(family) > 1 and not spot.flat_bet and not is_group:
             return (self.slot(bet.kind.name, 0),)
         return family
 
@@ -216,7 +216,7 @@ class Layout:
             whole=100 * evenly,
             mode=Mode.WORKING if rules.working.get(kind.name, True) else Mode.OFF_ON_COME_OUT,
             can_be_off=kind.working is not None,
-            flat=self.slots.get((kind.behind, number), NO_SLOT),
+            flat_bet=self.slots.get((kind.behind, number), NO_SLOT),
             odds=self.slots.get((odds, number), NO_SLOT),
             contract=kind.contract and (travelled or not kind.travels),
             can_be_raised=travelled and kind.contract and "put" in rules.pays,

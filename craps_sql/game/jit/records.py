@@ -21,6 +21,8 @@ def record_type(annotation: Any) -> np.dtype[Any]:
         return cast("np.dtype[Any]", np.dtype(detail))
     if is_dataclass(annotation):
         members = [(each.name, record_type(cast(Any, each.type))) for each in fields(annotation)]
+        if hidden := [name for name, _ in members if hasattr(np.record, name)]:
+            raise TypeError(f"from Python, a record's own {hidden[0]} would hide that field")
         return np.dtype(members, align=True)
     return np.dtype(annotation if annotation in (bool, float) else np.int64)
 

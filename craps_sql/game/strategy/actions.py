@@ -32,7 +32,7 @@ def most_odds(spot: Spot, seat: Seat, stake: int, fit: bool, cap: int) -> tuple[
     """
     allowed = dealer.largest_stake(spot, seat)
     if cap:
-        allowed = min(allowed, divide(seat.wagers[spot.flat].stake * cap, 100))
+        allowed = min(allowed, divide(seat.wagers[spot.flat_bet].stake * cap, 100))
     if fit:
         allowed = even_below(spot, allowed)
     affordable = seat.cash + stake
@@ -168,7 +168,7 @@ def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledg
             slot = word * WORD_BITS + lowest_bit(up)
             up &= up - 1
             spot = book.spots[slot]
-            if not (spot.plays_out or (spot.flat != NO_SLOT and why != Ending.GOAL)):
+            if not (spot.plays_out or (spot.flat_bet != NO_SLOT and why != Ending.GOAL)):
                 dealer.take_down(book, table, seat, slot, ledger)
 
 
@@ -176,5 +176,5 @@ def stop_betting(book: Book, table: Table, seat: Seat, why: Ending, ledger: Ledg
 def may_bet(spot: Spot, table: Table, seat: Seat) -> bool:
     """A bet waits for its time, and odds for their flat bet. Waiting is not a refusal."""
     return dealer.is_open(spot, table) and (
-        spot.flat == NO_SLOT or seat.wagers[spot.flat].stake > 0
+        spot.flat_bet == NO_SLOT or seat.wagers[spot.flat_bet].stake > 0
     )

@@ -112,12 +112,12 @@ class Turn:
         for slot in self._makeable(bet):
             spot = self._layout.book.spots[slot]
             if actions.may_bet(spot, self._table, seat):
-                if spot.flat and amount == "max":
+                if spot.flat_bet and amount == "max":
                     stake, _ = actions.most_odds(spot, seat, seat.wagers[slot].stake, False, 0)
                 else:
                     stake = money.to_cents(amount, "a bet", or_nothing=True)
                     is_a_share = self._plan.reads_bankroll and isinstance(amount, Decimal)
-                    if is_a_share and not stake and not spot.flat:
+                    if is_a_share and not stake and not spot.flat_bet:
                         seat.wanted |= Wanted.OUT_OF_LIMITS
                 done |= self._do(actions.keep_at, slot, stake, mode)
         return done
@@ -177,7 +177,7 @@ class _AnyTurn(Turn):
     def bet(self, bet: str, amount: money.Amount, *, working: bool | None = None) -> bool:
         for slot in self._makeable(bet):
             spot = self._layout.book.spots[slot]
-            stake = 0 if spot.flat else money.to_cents(amount, "a bet", or_nothing=True)
+            stake = 0 if spot.flat_bet else money.to_cents(amount, "a bet", or_nothing=True)
             if spot.minimum <= stake <= spot.maximum:
                 raise _MightBet
         return False

@@ -140,7 +140,7 @@ def _bet(
 ) -> tuple[bool, bool]:
     spot, wager = book.spots[step.slot], seat.wagers[step.slot]
     if not actions.may_bet(spot, table, seat):
-        return False, spot.flat == NO_SLOT
+        return False, spot.flat_bet == NO_SLOT
     if wager.stake and wager.adjusted:
         return False, False
     raised = shrunk = False

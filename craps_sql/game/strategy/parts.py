@@ -25,7 +25,7 @@ class _Piece(NamedTuple):
 def bet_of(layout: Layout, slot: int) -> int:
     """One number for a bet, wherever it travels, and for the odds behind it."""
     spots = layout.book.spots
-    return spots[spots[slot].flat or slot].origin
+    return spots[spots[slot].flat_bet or slot].origin
 
 
 def split(layout: Layout, plan: Plan) -> list[Part]:

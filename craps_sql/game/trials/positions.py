@@ -101,7 +101,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
         wager.adjusted = key & 1 == 1
         wager.vig = dealer.vig(book, spot, wager.stake, True) * (key > 0)
         seat.cash -= wager.stake + wager.vig
-        seat.flat_stakes += wager.stake * (spot.flat == NO_SLOT)
+        seat.flat_stakes += wager.stake * (spot.flat_bet == NO_SLOT)
         seat.up[spot.word] |= spot.bit * (key > 0)
         at += 1
 

@@ -10,8 +10,7 @@ from craps_sql.game.engine import dealer
 from craps_sql.game.engine.state import Refusal
 from craps_sql.game.house.book import Result
 from craps_sql.game.house.money import show, to_dollars
-from craps_sql.present.replay_text import _bet as bet_sentence
-from craps_sql.present.replay_text import _roll as roll_sentence
+from craps_sql.present.replay_text import sentence_of
 from craps_sql.present.table.felt import Felt, felt_of, ratio
 from craps_sql.present.table.terms import Terms, edge_in_words, house_edge, terms_of
 
@@ -34,7 +33,7 @@ def last_roll(state: TableState) -> list[Remark]:
     if not state.rolls:
         return []
     roll = state.rolls[-1]
-    remarks = [Remark("roll", roll_sentence(roll) + ".", _meaning(state, roll))]
+    remarks = [Remark("roll", sentence_of(roll) + ".", _meaning(state, roll))]
     for event in state.events:
         if event.event not in _MOVES:
             remarks.append(Remark(event.event, _sentence(event), _why(state, roll, event)))
@@ -115,7 +114,7 @@ def felt_at(state: TableState) -> Felt:
 
 
 def _sentence(event: BetEvent) -> str:
-    return bet_sentence(event, False).strip() + "."
+    return sentence_of(event, False).strip() + "."
 
 
 def _stake(bet: OpenBet) -> str:

@@ -37,7 +37,7 @@ from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, go_to, post
 
 PER_PAGE = 20
-MOST_ROUNDS, USUAL_ROUNDS = 100_000, 10_000  # of a simulation that the page runs
+USUAL_ROUNDS = 10_000  # of a simulation that the page runs
 MOST_DRAWN = 100_000  # games in the picture of a simulation that is still running
 TAG_LETTERS = 7
 LAST_ROLL = limits.ROUNDS  # of whichever round
@@ -61,7 +61,7 @@ def stored(visit: Visit, problem: str | None = None) -> Response:
     return visit.page(
         "history.html",
         rows=rows[(page - 1) * PER_PAGE : page * PER_PAGE],
-        **{"page": page, "pages": pages, "most": MOST_ROUNDS, "usual": USUAL_ROUNDS},
+        **{"page": page, "pages": pages, "most": limits.PAGE_ROUNDS, "usual": USUAL_ROUNDS},
         command=command_line("list", [], {"db": _db(visit)}),
         problem=problem,
     )
@@ -70,7 +70,10 @@ def stored(visit: Visit, problem: str | None = None) -> Response:
 def run(visit: Visit) -> Response:
     try:
         rounds = USUAL_ROUNDS if (typed := visit.number("rounds")) is None else typed
-        rounds, seed = checks.whole_number(rounds, "rounds", MOST_ROUNDS), visit.number("seed")
+        rounds, seed = (
+            checks.whole_number(rounds, "rounds", limits.PAGE_ROUNDS),
+            visit.number("seed"),
+        )
         with visit.database.writing() as db:
             pace = Pace(commit=True, compiled=False, batch_size=2_000)  # so others can write too
             result = run_simulation(db, rounds=rounds, seed=seed, pace=pace)

@@ -108,7 +108,7 @@ class _Compiler:
 
     def _slots_used(self, step: Instruction) -> list[int]:
         if step.op in ON_ONE_SLOT:
-            return [step.slot, self.translator.spots[step.slot].flat]
+            return [step.slot, self.translator.spots[step.slot].flat_bet]
         if step.op in _ON_SLOT_SETS:
             return step.slots()
         return []
@@ -122,7 +122,7 @@ class _Compiler:
         if not self.strategy.fit_stakes:
             return unit
         spots = [self.translator.spots[step.slot] for step in self.plan.code if step.op == Op.BET]
-        stakes = {actions.fitted(spot, self.seat, unit) for spot in spots if not spot.flat}
+        stakes = {actions.fitted(spot, self.seat, unit) for spot in spots if not spot.flat_bet}
         in_sums = any(
             "unit" in words_in(rule.size) for rule in rules if rule.size not in ("", "unit")
         )

@@ -50,7 +50,12 @@ def _forms(translator: Translator) -> Iterator[tuple[Rule, ListScope, list[Value
                 clauses = scope.clauses(rule.when)
                 if all(clause.known is None or is_true(clause.known) for clause in clauses):
                     slots = [slot for (slot,) in translator.targets(rule, n, point)]
-                    yield rule, scope, clauses, [s for s in slots if not translator.spots[s].flat]
+                    yield (
+                        rule,
+                        scope,
+                        clauses,
+                        [s for s in slots if not translator.spots[s].flat_bet],
+                    )
 
 
 def _hopes(

@@ -67,7 +67,7 @@ def shares(strategy: Strategy, layout: Layout, rule: Rule, n: int | None) -> dic
     """
     slots = [slot for name in rule.bets for slot in slots_named(strategy, layout, name, n, 0)]
     if not slots or not all(
-        layout.book.spots[slot].made == Made.ANY_TIME and not layout.book.spots[slot].flat
+        layout.book.spots[slot].made == Made.ANY_TIME and not layout.book.spots[slot].flat_bet
         for slot in slots
     ):
         raise StrategyError("a total is for bets that can all be made at once, such as across")

@@ -56,7 +56,7 @@ class Translator:
                 for n in self.numbers(rule) if rule.action == "bet" else ():
                     for point in 0, self.layout.rules.points[0]:
                         spots = [self.spots[slot] for (slot,) in self.targets(rule, n, point)]
-                        minimums |= {spot.minimum for spot in spots if not spot.flat}
+                        minimums |= {spot.minimum for spot in spots if not spot.flat_bet}
         return minimums
 
     def _fit_unit(self) -> None:
@@ -64,7 +64,7 @@ class Translator:
             self.unit = max(self.minimums)
         if self.strategy.main_bet is not None:
             spot = self.spots[self.layout.slot(self.strategy.main_bet, 0)]
-            if spot.flat or spot.made == Made.BY_TRAVEL:
+            if spot.flat_bet or spot.made == Made.BY_TRAVEL:
                 raise StrategyError(f"{quoted(self.strategy.main_bet)} cannot be bet by itself")
             if self.strategy.fit_stakes:
                 self.unit = actions.fitted(spot, self.seat, self.unit)
@@ -159,7 +159,7 @@ class Translator:
     def _staking(self, scope: Scope, rule: Rule, step: Instruction) -> Value:
         spot = self.spots[step.slot]
         step = replace(step, fit=self.strategy.fit_stakes)
-        if not spot.flat and (step.op == Op.BET_MOST or rule.size_key == "multiple"):
+        if not spot.flat_bet and (step.op == Op.BET_MOST or rule.size_key == "multiple"):
             raise StrategyError(f"{rule.size_key} = {quoted(rule.size)} is only for odds")
         if step.op == Op.BET_MOST:
             cap = scope.compile(rule.up_to or str(limits.ODDS_MULTIPLE)).known
@@ -169,8 +169,8 @@ class Translator:
                 return scope.constant(0)
             return Value(step.to, (replace(step, bits=cents(cap) * (cap < limits.ODDS_MULTIPLE)),))
         amount = self.amount(scope, rule, step.slot)
-        step = replace(step, a=amount.register, share=not spot.flat and _is_a_share(amount))
-        if amount.known is not None and amount.known > 0 and not spot.flat:
+        step = replace(step, a=amount.register, share=not spot.flat_bet and _is_a_share(amount))
+        if amount.known is not None and amount.known > 0 and not spot.flat_bet:
             stake = cents(amount.known)
             step = replace(step, bits=actions.fitted(spot, self.seat, stake) if step.fit else stake)
             step = replace(step, raised=step.fit and stake < spot.minimum)
@@ -191,7 +191,9 @@ class Translator:
                 )
             case "multiple":
                 return scope.apply(
-                    Operator.MULTIPLY, scope.read(BetReading.STAKE, [self.spots[slot].flat]), size
+                    Operator.MULTIPLY,
+                    scope.read(BetReading.STAKE, [self.spots[slot].flat_bet]),
+                    size,
                 )
             case "total":
                 return self._share(scope, rule, slot, size)
