@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,12 +17,14 @@ from craps_sql import compare, connect, limits, stored_result, sweep
 from craps_sql.analysis.stored_sweeps import stored_sweep
 from craps_sql.errors import InvalidInput
 from craps_sql.files.strategy_file import built_ins
+from craps_sql.jobs.pace import Progress
 from craps_sql.present.comparison_text import gain
 from craps_sql.present.exports.page import blocks
 from craps_sql.present.results import lines_of
-from craps_sql.web.lab.bench import Bench
+from craps_sql.web.lab.bench import Bench, Job, Order
 from craps_sql.web.lab.form import Form, line_of, question_of_cell
 from craps_sql.web.lab.picture import Nights, inline_picture
+from craps_sql.web.lab.worker import Call
 
 FORM = {"ask": "compare", "system": ["pass"], "length": "20", "clock": "rolls", "trials": "50"}
 FIELD = '[[rule]]\nbet = "field"\n'
@@ -201,3 +204,16 @@ def test_a_worker_does_not_outlive_a_server_that_dies():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
     assert (done.stdout.strip(), done.stderr) == (b"True", b"")
+
+
+def test_a_job_that_ends_while_its_page_is_made_is_not_called_stopped(site, monkeypatch):
+    with connect("craps.db") as db:
+        whole = compare(db, "pass", rolls=20, trials=50, seed=1)
+    call = Call(1)
+    call.news["progress"] = Progress(whole.comparison_id, 50, 100, "trials")
+    call.news["result"] = replace(whole, partial=True)
+    monkeypatch.setattr(Bench, "jobs", [Job("token", Order("Comparison", print), {}, call)])
+    monkeypatch.setattr(Bench, "latest", lambda *_: (call.set_result(whole), True))
+    page = site.get(f"/results/{whole.comparison_id}")
+    assert call.done() and "data-refresh" in page.text
+    assert "Stopped early" not in page.text and "Cancel" in page.text

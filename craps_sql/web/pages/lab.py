@@ -78,6 +78,7 @@ def watch(visit: Visit, token: str) -> Response:
         job.order.title,
         job,
         job.result,
+        is_running=not is_over,
         is_waiting=not is_over,
         problem=None,
         texts=texts,

@@ -57,6 +57,7 @@ def show(visit: Visit, item_id: int, problem: str | None = None) -> Response:
         f"{kind.capitalize()} {item_id}",
         job,
         result,
+        is_running,
         is_waiting=is_running or not is_fresh,
         problem=problem or (job and job.problem),
         texts={name: text for name, text in texts.items() if text not in built_ins().values()},
@@ -78,8 +79,15 @@ def _strategies(db: Session, comparison_id: int) -> list[ComparedStrategy]:
 
 
 def result_page(
-    visit: Visit, key: object, title: str, job: Job | None, result: Any, **values: Any
+    visit: Visit,
+    key: object,
+    title: str,
+    job: Job | None,
+    result: Any,
+    is_running: bool,
+    **values: Any,
 ) -> Response:
+    """`is_running` is as it was before `result` was read, since the job may end at any time."""
     picture, is_drawn, sql = None, True, None
     if isinstance(result, SweepResult):
         stage: object = len(result.cells), result.partial
@@ -96,9 +104,10 @@ def result_page(
         **values,
         title=title,
         job=job,
+        is_running=is_running,
         result=result,
         kind=type(result).__name__,
-        headline=[*headline(result, with_doubts=not (job and job.is_running))] if has_rows else [],
+        headline=[*headline(result, with_doubts=not is_running)] if has_rows else [],
         lines=lines_of(result) if result else [],
         picture=picture,
         is_drawn=is_drawn,
