@@ -17,6 +17,19 @@ from craps_sql.store.database import opened
 POSTGRES = os.environ.get("CRAPS_SQL_TEST_POSTGRES")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-m postgres` chooses the tests that need the server."""
+    for item in items:
+        target = getattr(item, "callspec", None) and item.callspec.params.get("target")
+        if (
+            target == "postgresql"
+            or "postgres" in item.nodeid
+            or "postgres_url" in item.fixturenames
+        ):
+            item.add_marker("postgres")
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

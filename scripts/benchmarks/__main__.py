@@ -4,7 +4,7 @@ import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from benchmarks import growth, pages, remote, runs, sweeps, trials, waits
+from benchmarks import growth, interfaces, pages, remote, runs, sweeps, trials, waits
 from benchmarks.measuring import craps_sql
 
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
     "pages": pages.pages,
     "postgres": remote.postgres,
     "dask": remote.dask,
+    "interfaces": interfaces.interfaces,
     "growth": growth.growth,
 }
 

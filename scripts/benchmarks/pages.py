@@ -11,6 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.measuring import THREE, afresh, at_most, best, craps_sql, seconds, time_ratio
 
+FINISHED = "() => !document.querySelector('[data-refresh]')"
 # The milliseconds from a click until the page has changed and been drawn.
 CLICK = """(button) => new Promise((done) => {
     const started = performance.now();
@@ -21,13 +22,21 @@ CLICK = """(button) => new Promise((done) => {
 
 
 @contextmanager
-def _serving():
+def serving():
     command = sys.executable, "-m", "craps_sql", "serve", "--no-browser", "--port", "0"
     with subprocess.Popen([*command, "--db", "craps.db"], stdout=subprocess.PIPE, text=True) as up:
         try:
             yield up.stdout.readline().split()[-1]
         finally:
             up.terminate()
+
+
+@contextmanager
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 def _fetch(address):
@@ -37,7 +46,7 @@ def _fetch(address):
 def _first_page():
     Path("craps.db").unlink(missing_ok=True)
     started = time.perf_counter()
-    with _serving() as address:
+    with serving() as address:
         _fetch(address)
         return time.perf_counter() - started
 
@@ -52,7 +61,7 @@ def _bets_and_rolls(page, when):
     )
 
 
-def _compare(lab, address, nights):
+def compare(lab, address, nights):
     """Seconds until there are figures."""
     lab.goto(address + "lab")
     lab.get_by_text("Nights, seed and more").click()
@@ -65,18 +74,15 @@ def _compare(lab, address, nights):
 
 def pages():
     """The browser's pages"""
-    from playwright.sync_api import sync_playwright
-
     run = best(afresh, "run").seconds
     yield time_ratio("The first page, against a first `run`", best(_first_page), run, 2)
     afresh(f"run --rounds 1000000 --seed 7 {THREE}")
     craps_sql(f"run --seed 7 {THREE}")
-    with _serving() as address, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        table, lab = (browser.new_page(bypass_csp=True) for _ in range(2))
+    with serving() as address, browser() as chromium:
+        table, lab = (chromium.new_page(bypass_csp=True) for _ in range(2))
         for _ in range(2):
-            first = _compare(lab, address, 100_000)
-            lab.wait_for_function("() => !document.querySelector('[data-refresh]')")
+            first = compare(lab, address, 100_000)
+            lab.wait_for_function(FINISHED)
         yield at_most("First figures of a warm comparison", "", first, 1, " s")
         large, small = (
             max(best(seconds, _fetch, f"{address}history/{item}?round={at}", times=9) for at in its)
@@ -85,6 +91,6 @@ def pages():
         yield time_ratio("A round among 1,000,000, against one among 100", large, small, 1.25)
         table.goto(address)
         yield _bets_and_rolls(table, "")
-        _compare(lab, address, 3_000_000)
+        compare(lab, address, 3_000_000)
         yield _bets_and_rolls(table, " during a big comparison")
         assert lab.locator("[data-refresh]").count(), "the comparison ended too soon"

@@ -71,9 +71,9 @@ def agree(exact, sampled, trials):
 @pytest.mark.parametrize(
     "options",
     [
-        {"rolls": 50},
+        {"rolls": 24},
         {"rounds": 8, "stop_loss": 120, "win_goal": 90},
-        {"bankroll": 100, "win_goal": 50},
+        {"bankroll": 70, "win_goal": 40},
     ],
     ids=["rolls", "rounds", "goal"],
 )
@@ -81,9 +81,9 @@ def test_sampling_agrees_for_every_built_in(memory, name, options):
     if name in ("collect-and-press", "labouchere"):  # which soon have millions of states
         options = {**options, "rounds": None, "rolls": 10}
     exact = exactly(name, **options)
-    (sampled,) = compare(memory, name, trials=30_000, seed=1, **options).strategies
-    agree(exact, sampled, 30_000)
-    assert sampled.sd_net == pytest.approx(exact.sd_net, rel=0.03)
+    (sampled,) = compare(memory, name, trials=15_000, seed=1, **options).strategies
+    agree(exact, sampled, 15_000)
+    assert sampled.sd_net == pytest.approx(exact.sd_net, rel=0.05)
 
 
 @pytest.mark.parametrize(

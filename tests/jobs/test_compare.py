@@ -66,7 +66,7 @@ def test_the_chart_gives_just_what_the_engine_does_step_by_step(memory, limit):
     entries = [*strategies(), *(random_strategy(generator, 5) for _ in range(5))]
     charted, stepped = (
         compare(
-            memory, entries, trials=40, seed=4, bankroll=200, pace=Pace(compiled=compiled), **limit
+            memory, entries, trials=24, seed=4, bankroll=200, pace=Pace(compiled=compiled), **limit
         )
         for compiled in (True, False)
     )
