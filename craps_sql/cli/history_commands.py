@@ -14,6 +14,11 @@ from craps_sql.errors import InvalidInput
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
+ACTUAL = text("exact|handout", "The true chances (the default), or a class handout's.")
+WithDetails = Annotated[
+    bool, typer.Option("--details", help="Add lengths of games, hands, money and a dice test.")
+]
+
 
 def report(
     item: Annotated[
@@ -23,12 +28,8 @@ def report(
     games: Annotated[
         str | None, text("N,N,...", "Report on the first N games, for each N. Default: all.")
     ] = None,
-    actual: Annotated[
-        str, text("exact|handout", "The true chances (the default), or a class handout's.")
-    ] = "exact",
-    details: Annotated[
-        bool, typer.Option("--details", help="Add intervals, hands, money and a test of the dice.")
-    ] = False,
+    actual: Annotated[str, ACTUAL] = "exact",
+    details: WithDetails = False,
     plot: Plot = None,
     html: Html = None,
     db: Db = None,
@@ -40,9 +41,7 @@ def report(
     """
     from craps_sql.store import catalog
 
-    if games and re.search(r",\s*0\d", games):
-        raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
-    sizes = None if games is None else [count(size) for size in games.split(",")]
+    sizes = game_sizes(games)
     to = Destinations(json, plot, html).checked()
     with interrupts.session(db, read_only=True) as session:
         item, kind = catalog.item_to_report(session, item)
@@ -56,6 +55,12 @@ def report(
 
         result = stored_result(session, item)
     return to.send(result, with_command=True)
+
+
+def game_sizes(games: str | None) -> list[int] | None:
+    if games and re.search(r",\s*0\d", games):
+        raise InvalidInput("--games takes a list; write each number without commas, as in 100,1000")
+    return None if games is None else [count(size) for size in games.split(",")]
 
 
 def _report_simulation(

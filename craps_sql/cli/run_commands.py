@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from craps_sql.cli import interrupts, output
+from craps_sql.cli.history_commands import ACTUAL, WithDetails, game_sizes
 from craps_sql.cli.options import (
     Db,
     DiceColumns,
@@ -40,6 +41,12 @@ def run(
         str | None, typer.Argument(metavar="SCENARIO.toml", help="Options override the file.")
     ] = None,
     rounds: Annotated[int | None, number("Default: 100, or all of the given dice.")] = None,
+    rolls: Annotated[int | None, number("Play this many rolls, in place of --rounds.")] = None,
+    games: Annotated[
+        str | None, text("N,N,...", "Play enough to report on the first N games, for each N.")
+    ] = None,
+    actual: Annotated[str | None, ACTUAL] = None,
+    details: WithDetails = False,
     player: Annotated[
         list[str] | None,
         text("NAME:BANKROLL:STRATEGY:UNIT", "Repeatable. Default: Mary, Don and Charlie."),
@@ -57,7 +64,9 @@ def run(
     weights: Weights = None,
     settings: Set = None,
     seed: Seed = None,
-    rng: Annotated[str | None, text("NAME", "pcg64 (the default), glibc or msvc.")] = None,
+    rng: Annotated[
+        str | None, text("NAME", "pcg64 (the default), python, java, glibc or msvc.")
+    ] = None,
     dice: Annotated[str | None, text("FILE", "Recorded rolls; - is standard input.")] = None,
     dice_format: DiceFormat = None,
     dice_columns: DiceColumns = None,
@@ -83,6 +92,7 @@ def run(
 
     written = {} if scenario is None else read_scenario(scenario)
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
+    options |= given(rolls=rolls, games=game_sizes(games), actual=actual)
     options |= given(seed=seed, rng=rng, dice=dice, dice_format=dice_format)
     options |= given(dice_columns=dice_columns, where=where or None)
     options |= given(stop_loss=stop_loss, win_goal=win_goal, set=from_options(settings or []))
@@ -90,9 +100,11 @@ def run(
     if dice_from is not None:
         with interrupts.session(db, read_only=True) as session:
             options["source"] = runs.stored_dice(session, dice_from)
-    setup = prepare_run(**overridden(written, options))
+    request = prepare_run(**overridden(written, options))
     with interrupts.long_job(_RESUME) as pace, connect(db) as session:
-        lines = _result(session, runs.start_run(session, setup, pace), json)
+        lines = _result(
+            session, runs.run_request(session, request, pace), json, details, bool(request.games)
+        )
     output.say(lines)
 
 
@@ -133,14 +145,26 @@ def expand(
     output.say(lines)
 
 
-def _result(db: "Session", result: "RunResult", json: bool) -> list[str]:
+def _result(
+    db: "Session", result: "RunResult", json: bool, details: bool = False, by_games: bool = False
+) -> list[str]:
     from craps_sql.analysis.history.report import probability_report
-    from craps_sql.present.json_text import json_lines
+    from craps_sql.present.json_text import json_lines, plain
     from craps_sql.present.report_text import report_lines
     from craps_sql.present.run_text import run_lines
     from craps_sql.present.text import wrapped
 
+    more, extra = {}, []
+    if details:
+        from craps_sql.analysis.history.details import report_details
+        from craps_sql.present.details_text import detail_lines
+
+        sizes = [each.games for each in result.reports if each.games and by_games]
+        more["details"] = report_details(db, result.simulation_id, sizes)
+        extra = ["", *wrapped(detail_lines(more["details"]))][:-1]
     if json:
-        return json_lines(result)
-    (report,) = probability_report(db, result.simulation_id).reports
-    return [*wrapped(run_lines(result)), "", *report_lines(report)]
+        return json_lines(plain(result) | more)
+    lines = [*wrapped(run_lines(result))]
+    for report in result.reports or probability_report(db, result.simulation_id).reports:
+        lines += "", *report_lines(report)
+    return lines + extra

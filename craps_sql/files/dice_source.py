@@ -1,9 +1,10 @@
-"""Where the dice come from, as a caller gives them: a seed, a list or a file."""
+"""Where the dice come from, as a caller gives them: a seed, a list or a file. And how many."""
 
 from collections.abc import Iterable
 from os import PathLike
 from typing import Any
 
+from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, quoted
 from craps_sql.files.dice.log import read_dice
 from craps_sql.game.dice.codes import Recording, encode
@@ -12,6 +13,7 @@ from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.play.setup import DiceSource
 
 DiceLike = Iterable[tuple[int, int] | int] | str | PathLike[str] | Recording
+GamesLike = Iterable[int] | int
 
 
 def choose_dice(
@@ -34,6 +36,30 @@ def choose_dice(
     if not len(given.codes):
         raise InvalidInput("the supplied dice hold no rolls")
     return DiceSource(recording=given)
+
+
+def check_length(
+    rounds: object, rolls: object, games: object
+) -> tuple[int | None, int | None, list[int]]:
+    """How long a run is to be, in rounds or in rolls, and the numbers of games to report on."""
+    if rounds is not None and rolls is not None:
+        raise InvalidInput("give a number of rounds or a number of rolls, not both")
+    rounds, rolls = (
+        None if value is None else checks.whole_number(value, what, limits.ROUNDS)
+        for what, value in (("rounds", rounds), ("rolls", rolls))
+    )
+    sizes = numbers_of_games(games)
+    if (length := rounds or rolls) and (most := max(sizes, default=0)) > length:
+        unit = "rounds" if rounds else "rolls"
+        raise InvalidInput(f"{most:,} games need more {unit} than {length:,}; leave out the {unit}")
+    return rounds, rolls, sizes
+
+
+def numbers_of_games(games: object) -> list[int]:
+    if games is None:
+        return []
+    given = games if isinstance(games, Iterable) and not isinstance(games, str) else [games]
+    return [checks.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
 
 
 def _rolls(given: Any) -> Iterable[object]:

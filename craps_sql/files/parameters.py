@@ -21,7 +21,7 @@ OPTIONS = (
     *("bankroll", "unit", "rolls", "rounds", "shooters", "hours", "rolls_per_hour", "stop_loss"),
     *("win_goal", "rules", "table_min", "table_max", "prop_min", "odds", "srr", "weights", "seed"),
     *("rng", "dice", "dice_format", "dice_columns", "where", "dice_from", "player", "shooter"),
-    *("name", "set", "vary", "rank"),
+    *("name", "set", "vary", "rank", "games", "actual", "details"),
     *("trials", "workers", "scheduler", "exact", "plot", "html", "db", "json"),
 )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from craps_sql import checks, limits
 from craps_sql.errors import InvalidInput, located
-from craps_sql.files.dice_source import choose_dice
+from craps_sql.files.dice_source import check_length, choose_dice
 from craps_sql.files.entrants import Entrant, check_entrant
 from craps_sql.files.parameters import by_key, with_settings
 from craps_sql.files.paths import read_text
@@ -16,7 +16,8 @@ from craps_sql.files.weights_file import choose_model
 from craps_sql.game.house import money
 
 _STOP_RULES = ("stop_loss", "win_goal")
-_KEYS = ("name", "rules", "rounds", "seed", "rng", "shooter", "player")
+_LENGTH = ("rounds", "rolls", "games")
+_KEYS = ("name", "rules", *_LENGTH, "actual", "seed", "rng", "shooter", "player")
 _FILE = ("dice", "dice_format", "dice_columns", "where")
 _MODEL = ("srr", "weights")
 _TABLE = ("table_min", "table_max", "odds")
@@ -42,8 +43,8 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             raise InvalidInput('dice_columns must name columns, such as ["red", "green"]')
         if not isinstance(given.get("where", {}), str | list | dict):
             raise InvalidInput('where must give columns and values, such as { shooter = "Lee" }')
-        if "rounds" in given:
-            checks.whole_number(given["rounds"], "rounds", limits.ROUNDS)
+        check_length(*map(given.get, _LENGTH))
+        checks.choice(given.get("actual", "exact"), "actual", ("exact", "handout"))
         if given.keys() & {"seed", "rng"}:
             choose_dice(None, given.get("seed"), given.get("rng"))
         if given.keys() & _MODEL:
@@ -73,8 +74,13 @@ def _players(tables: object, folder: Path) -> list[Entrant]:
 
 
 def overridden(scenario: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
-    """Other dice replace all that a scenario says of its own; other players, all said of them."""
+    """Other dice replace all that a scenario says of its own; other players, all said of them.
+
+    Likewise any of rounds, rolls and games replaces all three.
+    """
     dropped = {"shooter", "set"} if "players" in options else set()
+    if options.keys() & _LENGTH:
+        dropped |= {*_LENGTH}
     if options.keys() & {"dice", "source"}:
         dropped |= {"seed", "rng", *_FILE, *_MODEL}
     elif options.keys() & {"seed", "rng", *_MODEL}:

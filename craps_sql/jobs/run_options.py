@@ -1,13 +1,14 @@
 """A run's options, checked before anything is stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 
-from craps_sql import checks, limits
-from craps_sql.errors import InvalidInput
+from craps_sql import checks
+from craps_sql.analysis.history.report import actual_chances
+from craps_sql.errors import InvalidInput, plural
 from craps_sql.files.dice.log import read_dice
-from craps_sql.files.dice_source import DiceLike, choose_dice
+from craps_sql.files.dice_source import DiceLike, GamesLike, check_length, choose_dice
 from craps_sql.files.entrants import Entrant, PlayersLike, as_entrants, check_entrant
 from craps_sql.files.parameters import Settings, with_settings
 from craps_sql.files.rules_file import OddsLike, RulesLike, at_table, load_rules
@@ -20,6 +21,15 @@ from craps_sql.game.play.setup import Setup, check_names, label, seat_of, with_s
 
 DEFAULT_ROUNDS = 100
 DEFAULT_PLAYERS = (Entrant("Mary"), Entrant("Don"), Entrant("Charlie", strategy="dont-pass"))
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    """What to play, and what to report of it."""
+
+    setup: Setup
+    games: list[int]
+    actual: str | None
 
 
 def prepare_run(
@@ -43,7 +53,10 @@ def prepare_run(
     source: Setup | None = None,
     dice_columns: Sequence[str | int] | str | None = None,
     where: Mapping[str, object] | Sequence[str] | None = None,
-) -> Setup:
+    rolls: int | None = None,
+    games: GamesLike | None = None,
+    actual: str | None = None,
+) -> RunRequest:
     if source is not None and any(each is not None for each in (dice, seed, rng, srr, weights)):
         raise InvalidInput(
             "the dice of another simulation take no seed, generator, weights or file"
@@ -56,22 +69,36 @@ def prepare_run(
     base = source or Setup(
         load_rules("simplified"), choose_dice(dice, seed, rng, choose_model(srr, weights))
     )
-    rolls = None
-    if rounds is not None:
-        rounds = checks.whole_number(rounds, "rounds", limits.ROUNDS)
-    elif source is not None:
-        rolls = source.rolls
-    elif base.dice.recording is not None:
-        rolls = len(base.dice.recording.codes)
-    else:
-        rounds = DEFAULT_ROUNDS
+    rounds, rolls, games = check_length(rounds, rolls, games)
+    rounds, rolls = _length(base, rounds, rolls, games)
     in_force = at_table(base.rules if rules is None else rules, table_min, table_max, odds)
     checked = _seat_players(players, in_force, base.dice.has_faces, stop_loss, win_goal, set)
     if shooter is not None and base.dice.shooters:
         raise InvalidInput("the log says who threw each roll; leave out --shooter")
     checked = with_shooters(checked, base.dice)
     first_shooter = 0 if shooter is None else seat_of(shooter, [player.name for player in checked])
-    return Setup(in_force, base.dice, label(name), checked, first_shooter, rounds, rolls)
+    if actual is not None:
+        actual_chances(layout_for(in_force, base.dice.has_faces), base.dice.model, actual)
+    setup = Setup(in_force, base.dice, label(name), checked, first_shooter, rounds, rolls)
+    return RunRequest(setup, games, actual)
+
+
+def _length(
+    base: Setup, rounds: int | None, rolls: int | None, games: list[int]
+) -> tuple[int | None, int | None]:
+    """In rounds or in rolls: as asked, or enough for the games, or all of the dice given."""
+    log = base.dice.recording
+    if log is not None and rolls and rolls > len(log.codes):
+        raise InvalidInput(
+            f"the supplied dice hold {plural(len(log.codes), 'roll')}, not {rolls:,}"
+        )
+    if rounds or rolls:
+        return rounds, rolls
+    if games and (log is None or log.sessions is None):  # else some rounds may be no games
+        return max(games), None
+    if log is None and base.rolls is None:
+        return DEFAULT_ROUNDS, None
+    return None, len(log.codes) if log is not None and base.rolls is None else base.rolls
 
 
 def _seat_players(

@@ -1,7 +1,7 @@
 """Stored runs: strategies play, a batch of rolls at a time, and every batch is saved whole."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -10,8 +10,9 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from craps_sql import checks, limits
+from craps_sql.analysis.history.report import GamesReport, probability_report
 from craps_sql.errors import InvalidInput, located
-from craps_sql.files.dice_source import DiceLike
+from craps_sql.files.dice_source import DiceLike, GamesLike
 from craps_sql.files.entrants import PlayersLike
 from craps_sql.files.parameters import Settings
 from craps_sql.files.rules_file import OddsLike, RulesLike
@@ -32,7 +33,7 @@ from craps_sql.game.strategy.notes import Refused, StakeNote, notes_on
 from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.jobs.pace import Pace, Progress
-from craps_sql.jobs.run_options import prepare_run
+from craps_sql.jobs.run_options import RunRequest, prepare_run
 from craps_sql.models import Player, Round, Simulation
 from craps_sql.store import catalog, space
 from craps_sql.store.simulations import first_rows, supplied_dice
@@ -79,6 +80,8 @@ class RunResult:
     players: list[PlayerResult]
     skipped: int = 0  # throws in the log that did not count
     rounds_cut_short: int = 0  # by the end of a session. They are among `rounds`, but are no games
+    reports: list[GamesReport] = field(default_factory=list)  # if `games` or `actual` was given
+    games_not_reached: list[int] = field(default_factory=list)  # play ended before so many
 
 
 def run_simulation(
@@ -86,6 +89,9 @@ def run_simulation(
     players: PlayersLike | None = None,
     *,
     rounds: int | None = None,
+    rolls: int | None = None,
+    games: GamesLike | None = None,
+    actual: str | None = None,
     seed: int | None = None,
     rng: str | None = None,
     rules: RulesLike | None = None,
@@ -109,11 +115,26 @@ def run_simulation(
     """Plays and stores a simulation. A player is an `Entrant`, a dict, or text as for --player.
 
     `dice_from` takes a stored simulation's dice and, unless they are given, its rules and length.
+    `games` plays enough for a report on the first N games, for each N, in the result's `reports`.
     """
     source = None if dice_from is None else stored_dice(db, dice_from)
     options = rounds, seed, rng, rules, shooter, dice, dice_format, name, stop_loss, win_goal
     others = table_min, table_max, odds, set, srr, weights, source, dice_columns, where
-    return start_run(db, prepare_run(players, *options, *others), pace)
+    return run_request(db, prepare_run(players, *options, *others, rolls, games, actual), pace)
+
+
+def run_request(db: Session, request: RunRequest, pace: Pace | None = None) -> RunResult:
+    """If play ends before some number of games, the last report is on all that were finished."""
+    result = start_run(db, request.setup, pace)
+    if not request.games and request.actual is None:
+        return result
+    played = result.rounds - result.rounds_cut_short
+    sizes = [size for size in request.games if size <= played]
+    missed = [size for size in request.games if size > played]
+    if missed and played and played not in sizes:
+        sizes.append(played)
+    report = probability_report(db, result.simulation_id, sizes, request.actual or "exact")
+    return replace(result, reports=report.reports, games_not_reached=missed)
 
 
 def stored_dice(db: Session, simulation_id: int) -> Setup:

@@ -12,7 +12,7 @@ _HEADINGS = "Exact", "Simulated", "95% interval"
 
 def detail_lines(details: Details) -> Iterator[str]:
     """Each section ends with a blank line."""
-    for section in _scope, _shares, _lengths, _records, _totals, _dice, _players:
+    for section in _scope, _shares, _lengths, _game_lengths, _records, _totals, _dice, _players:
         if lines := list(section(details)):
             yield from (*lines, "")
 
@@ -47,12 +47,29 @@ def _lengths(details: Details) -> Iterator[str]:
     return table([("", "Finished", *_HEADINGS), *rows])
 
 
+def _game_lengths(details: Details) -> Iterator[str]:
+    def cells(share: Share) -> tuple[str, ...]:
+        return f"{share.count:,}", percent(share.exact), percent(share.simulated)
+
+    rows = [
+        (f"{each.rolls}{' or more' * each.or_more}", *cells(each.won), *cells(each.lost))
+        for each in details.game_lengths
+    ]
+    headings = "Rolls in game", "Won", "Exact", "Simulated", "Lost", "Exact", "Simulated"
+    return table([headings, *rows], ">")
+
+
 def _against_exact(figure: Share | MeanRolls, show: Callable[[float], str]) -> tuple[str, ...]:
     simulated = "-" if figure.simulated is None else show(figure.simulated)
     return show(figure.exact), simulated, " to ".join(map(show, figure.ci or ())) or "-"
 
 
 def _records(details: Details) -> Iterator[str]:
+    if game := details.longest_game:
+        outcome = "won" if game.won else "lost"
+        yield f"Longest game: {plural(game.rolls, 'roll')}, {outcome} in round {game.round_no:,}"
+        if game.chance < 0.5:
+            yield f"  A game lasts that long {rarely(game.chance)}."
     if hand := details.longest_hand:
         rolls = plural(hand.rolls, "roll") + ("" if hand.finished else " so far")
         by = f", by {hand.shooter}" if hand.shooter else ""

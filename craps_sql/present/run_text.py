@@ -53,7 +53,19 @@ def run_lines(result: RunResult) -> Iterator[str]:
             notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
         notes += stake_lines(each.name, each.stake_notes)
         notes += never_fired(each.name, each.rules_never_fired, each.refused)
+    notes += _game_notes(result)
     yield from ["", *notes] if notes else []
+
+
+def _game_notes(result: RunResult) -> Iterator[str]:
+    if result.games_not_reached:
+        played = plural(result.rounds - result.rounds_cut_short, "game")
+        missed = " or ".join(f"{size:,}" for size in result.games_not_reached)
+        yield f"Play ended after {played}, so there is no report on {missed}."
+    elif result.reports and any(
+        "money" in refusal.reason for each in result.players for refusal in each.refused
+    ):
+        yield "The dice roll on when players run out of money, so every game is counted."
 
 
 def stake_lines(who: str, notes: Sequence[StakeNote]) -> Iterator[str]:

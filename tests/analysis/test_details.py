@@ -61,6 +61,51 @@ def test_a_short_game_is_counted_as_one_would_on_paper(db, dice):
     assert money_of(details.players[0]) == (80, 0, 120, 30)
 
 
+def by_length(details):
+    counts = {each.rolls: (each.won.count, each.lost.count) for each in details.game_lengths}
+    return {rolls: pair for rolls, pair in counts.items() if any(pair)}
+
+
+def test_games_are_counted_by_their_length(memory):
+    details = details_of(memory, SCRIPT)
+    assert by_length(details) == {1: (3, 2), 2: (0, 1), 3: (1, 1)}
+    game = details.longest_game
+    assert (game.rolls, game.round_no, game.won) == (3, 4, True)
+    assert game.chance == approx(24 / 36 - 244 / 1296)
+
+
+def test_long_games_share_a_row_and_an_unfinished_one_is_not_the_longest(memory):
+    dice = [4, *[5] * 18, 4, 4, *[5] * 19, 7, 4, *[5] * 30, 7, 4, *[5] * 50]
+    details = details_of(memory, dice)
+    assert by_length(details) == {20: (1, 0), 21: (0, 2)}
+    assert [each.rolls for each in details.game_lengths if each.or_more] == [21]
+    game = details.longest_game
+    assert (game.rolls, game.round_no, game.won) == (32, 3, False)
+    assert details_of(memory, [4, 5]).longest_game is None
+
+
+def test_a_round_cut_short_has_no_length(memory):
+    details = details_of(memory, log([4, 5, 5, 5, 6, 6], sessions="aaaabb"))
+    assert by_length(details) == {2: (1, 0)}
+    assert (details.longest_game.rolls, details.longest_game.round_no) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "first", "second"),
+    [
+        ({}, (8 / 36, 4 / 36), (100 / 1296, 144 / 1296)),
+        ({"rules": "crapless"}, (6 / 36, 0), (110 / 1296, 180 / 1296)),
+        ({"srr": 7}, (1 / 7 + 2 / 35, 4 / 35), (100 / 35**2, 24 / 35 / 7)),  # a way is 1 in 35
+    ],
+)
+def test_the_chance_of_each_length_follows_the_rules_and_the_dice(memory, options, first, second):
+    details = details_of(memory, None, rounds=1, seed=1, **options)
+    exact = [(each.won.exact, each.lost.exact) for each in details.game_lengths]
+    assert exact[:2] == [approx(first), approx(second)]
+    assert sum(won for won, _ in exact) == approx(details.total_win.exact)
+    assert sum(map(sum, exact)) == approx(1)
+
+
 def test_intervals_are_those_of_published_tables(memory):
     details = details_of(memory, [7] * 5 + [2] * 5)
     assert details.total_win.ci == approx((0.1871, 0.8129), abs=1e-4)

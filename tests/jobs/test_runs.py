@@ -61,7 +61,7 @@ def test_a_player_who_cannot_cover_the_bet_sits_out_and_the_dice_go_on(db):
     ]
 
 
-@pytest.mark.parametrize("rng", ["pcg64", "glibc"])
+@pytest.mark.parametrize("rng", ["pcg64", "glibc", "python"])
 def test_the_services_and_a_run_store_the_same_rows(db, rng):
     by_hand = create_simulation(db, seed=99, rng=rng).simulation_id
     ids = [add_player(db, by_hand, name, 1000).player_id for name in ("Mary", "Charlie")]

@@ -13,7 +13,7 @@ from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.analysis.fairness import Fairness, count_totals, fairness_of
 from craps_sql.analysis.history.report import exact_chances, rounds_of_games
 from craps_sql.analysis.history.series import Series
-from craps_sql.analysis.history.tallies import MoneyTally, RollSpan, RollTally
+from craps_sql.analysis.history.tallies import LENGTHS, MoneyTally, RollSpan, RollTally
 from craps_sql.analysis.intervals import Interval, interval, share_interval
 from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.house.book import Event
@@ -51,6 +51,24 @@ class MeanRolls:
     exact: float
     simulated: float | None
     ci: Interval
+
+
+@dataclass(frozen=True)
+class GameLength:
+    """The games that the pass line won, and lost, on this roll: each out of all the games."""
+
+    rolls: int
+    or_more: bool
+    won: Share
+    lost: Share
+
+
+@dataclass(frozen=True)
+class LongestGame:
+    rolls: int
+    round_no: int
+    won: bool
+    chance: float  # that any one game lasts at least this long
 
 
 @dataclass(frozen=True)
@@ -105,6 +123,8 @@ class Details:
     points: list[PointResult]
     rolls_per_round: MeanRolls
     rolls_per_shooter: MeanRolls
+    game_lengths: list[GameLength]
+    longest_game: LongestGame | None
     longest_hand: Hand | None
     longest_win_streak: Streak | None
     longest_lose_streak: Streak | None
@@ -161,6 +181,8 @@ def _details(history: History, rolls: RollTally, players: list[PlayerDetails]) -
         points=[_point(layout, model, rolls, point) for point in layout.rules.points],
         rolls_per_round=_mean(rolls.rounds.finished, round_rolls),
         rolls_per_shooter=_mean(rolls.hands.finished, round_rolls / seven_out),
+        game_lengths=_game_lengths(layout, model, rolls),
+        longest_game=_longest_game(layout, model, rolls),
         longest_hand=_longest_hand(history, rolls),
         longest_win_streak=_streak(rolls.streaks[True]),
         longest_lose_streak=_streak(rolls.streaks[False]),
@@ -184,9 +206,48 @@ def _share(count: int, out_of: int, exact: Fraction) -> Share:
     return Share(count, out_of, float(exact), count / out_of, share_interval(count, out_of))
 
 
+def _deciders(layout: Layout, model: DiceModel, point: int) -> tuple[Fraction, Fraction]:
+    """The chances that one roll wins the game, and loses it, with the puck on `point`."""
+    win, lose = (Event.POINT_MADE, Event.SEVEN_OUT) if point else (Event.NATURAL, Event.CRAPS)
+    wins, loses = (model.chance(layout.rolls_that(each, point), point) for each in (win, lose))
+    return wins, loses
+
+
+def _chances_from(layout: Layout, model: DiceModel, roll: int) -> tuple[float, float]:
+    """That a game is won, and that it is lost, on this roll or a later one. `roll` is 2 or more."""
+    won = lost = 0.0
+    for point in layout.rules.points:
+        makes, misses = _deciders(layout, model, point)
+        reached = model.chance([point], 0) * float(1 - makes - misses) ** (roll - 2)
+        won += reached * makes / (makes + misses)
+        lost += reached * misses / (makes + misses)
+    return won, lost
+
+
+def _game_lengths(layout: Layout, model: DiceModel, rolls: RollTally) -> list[GameLength]:
+    later = np.array([_chances_from(layout, model, roll) for roll in range(2, LENGTHS + 2)])
+    exact = [_deciders(layout, model, 0), *(later[:-1] - later[1:]), later[-1]]
+    return [
+        GameLength(
+            length,
+            length > LENGTHS,
+            _share(won, rolls.games, exact[length - 1][0]),
+            _share(lost, rolls.games, exact[length - 1][1]),
+        )
+        for length, (lost, won) in enumerate(rolls.by_length.T.tolist(), 1)
+    ]
+
+
+def _longest_game(layout: Layout, model: DiceModel, rolls: RollTally) -> LongestGame | None:
+    game = rolls.longest_game
+    if not game.length:
+        return None
+    chance = sum(_chances_from(layout, model, game.length)) if game.length > 1 else 1.0
+    return LongestGame(game.length, game.first_round, rolls.won_longest, chance)
+
+
 def _point(layout: Layout, model: DiceModel, rolls: RollTally, point: int) -> PointResult:
-    makes = model.chance(layout.rolls_that(Event.POINT_MADE, point), point)
-    misses = model.chance(layout.rolls_that(Event.SEVEN_OUT, point), point)
+    makes, misses = _deciders(layout, model, point)
     made, missed = rolls.count(Event.POINT_MADE, point), rolls.count(Event.SEVEN_OUT, point)
     exact = makes / (makes + misses)
     return PointResult(point, _share(made, made + missed, exact))

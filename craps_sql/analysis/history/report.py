@@ -9,9 +9,10 @@ import numpy as np
 from sqlalchemy import bindparam, text
 from sqlalchemy.orm import Session
 
-from craps_sql import checks, limits
+from craps_sql import checks
 from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.errors import InvalidInput
+from craps_sql.files.dice_source import numbers_of_games
 from craps_sql.game.dice.model import DiceModel
 from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
@@ -99,7 +100,7 @@ def _reports(
 ) -> ProbabilityReport:
     simulation, layout = history.simulation, history.layout
     model, sizes = model_of(simulation), sizes or [simulation.rounds_played]
-    chances = _actual(layout, model, actual)
+    chances = actual_chances(layout, model, actual)
     terms = {
         "simulation_id": simulation.simulation_id,
         "naturals": [*{*layout.rolls_that(Event.NATURAL, 0)}],
@@ -130,9 +131,7 @@ def rounds_of_games(history: History, games: Iterable[int] | int | None) -> list
     if games is None:
         return []
     simulation, no_games = history.simulation, history.session_rounds(Round.outcome.is_(None))
-    given = games if isinstance(games, Iterable) else [games]
-    stored = simulation.rounds_played - len(no_games)
-    sizes = [checks.whole_number(size, "a number of games", limits.ROUNDS) for size in given]
+    sizes, stored = numbers_of_games(games), simulation.rounds_played - len(no_games)
     if (most := max(sizes, default=0)) > stored:
         raise InvalidInput(
             f"simulation {simulation.simulation_id} has {stored:,} finished games, not {most:,}"
@@ -150,7 +149,7 @@ def exact_chances(layout: Layout, model: DiceModel) -> tuple[Fraction, ...]:
     return naturals, craps, wins, 1 - wins
 
 
-def _actual(layout: Layout, model: DiceModel, actual: str) -> tuple[Fraction, ...]:
+def actual_chances(layout: Layout, model: DiceModel, actual: str) -> tuple[Fraction, ...]:
     if checks.choice(actual, "actual", ("exact", "handout")) == "exact":
         return exact_chances(layout, model)
     if layout.rules.points != BOX_NUMBERS:

@@ -13,10 +13,11 @@ from craps_sql.game.house.layout import Layout
 from craps_sql.store.simulations.decisions import PER_ROUND, Throws
 
 BUCKETS = 1_000  # across a picture: about one to a pixel
+LENGTHS = 20  # of games, in rolls, that are counted one by one
 
 
 class RollSpan(NamedTuple):
-    """A hand or a streak."""
+    """A game, a hand or a streak."""
 
     length: int = 0
     first_round: int = 0
@@ -35,8 +36,11 @@ class Lengths:
         self.finished = Distribution()
         self.longest = self.current = RollSpan()
 
-    def add(self, decides: Array, cuts: Array, round_nos: Array, roll_ids: Array) -> None:
-        """`decides` marks each roll that finishes one, and `cuts` each that it stops short at."""
+    def add(self, decides: Array, cuts: Array, round_nos: Array, roll_ids: Array) -> Array:
+        """`decides` marks each roll that finishes one, and `cuts` each that it stops short at.
+
+        Returns the lengths of those that were finished.
+        """
         ends = decides | cuts
         starts = np.flatnonzero(np.append(True, ends))
         lengths = np.diff(starts, append=len(ends))
@@ -50,9 +54,11 @@ class Lengths:
                 return RollSpan()
             return RollSpan(length, int(round_nos[start]), int(roll_ids[start]))
 
-        self.finished += Distribution.of(lengths[:-1][decides[ends]])
+        finished: Array = lengths[:-1][decides[ends]]
+        self.finished += Distribution.of(finished)
         self.longest = _longest([self.longest, span(int(lengths.argmax()))])
         self.current = span(len(lengths) - 1)
+        return finished
 
 
 class RollTally:
@@ -64,6 +70,9 @@ class RollTally:
         self.rounds, self.hands = Lengths(), Lengths()
         self.streaks = {True: RollSpan(), False: RollSpan()}  # the longest, of wins and of losses
         self._streak, self._winning = RollSpan(), False
+        # The games lost, then those won, by length. The last column holds all that are longer.
+        self.by_length = np.zeros((2, LENGTHS + 1), np.int64)
+        self.longest_game, self.won_longest = RollSpan(), False
         self.win_rate = Series(lambda games: np.floor(np.log10(games) * BUCKETS / 6))
 
     def add(self, rolls: Throws) -> None:
@@ -74,7 +83,7 @@ class RollTally:
         round_nos = self.rounds_over + 1 + ends.cumsum() - ends
         self.rounds_over += int(ends.sum())
         self._throws += np.bincount(throws, minlength=len(self._throws))
-        self.rounds.add(decides, ends_session, round_nos, roll_ids)
+        lengths = self.rounds.add(decides, ends_session, round_nos, roll_ids)
         if len(shooter_ids):
             if shooter_ids[0] != self._shooter_id:
                 self.hands.current = RollSpan()
@@ -83,6 +92,7 @@ class RollTally:
         self.hands.add(events == Event.SEVEN_OUT, cuts, round_nos, roll_ids)
         if len(decisions := results[decides]):
             self._add_games(decisions == Result.WIN, round_nos[decides])
+            self._add_lengths(decisions == Result.WIN, round_nos[decides], lengths)
 
     def count(self, event: Event, point: int = 0) -> int:
         """How often this happened with the puck on `point`."""
@@ -91,6 +101,13 @@ class RollTally:
     def by_roll(self) -> Array:
         """How often each roll came, by its code in `game/dice/codes.py`."""
         return np.asarray(self._throws.reshape(-1, ROLL_CODES).sum(axis=0))
+
+    def _add_lengths(self, won: Array, round_nos: Array, lengths: Array) -> None:
+        cells = won * (LENGTHS + 1) + np.minimum(lengths - 1, LENGTHS)
+        self.by_length += np.bincount(cells, minlength=self.by_length.size).reshape(2, -1)
+        if lengths[at := lengths.argmax()] > self.longest_game.length:
+            self.longest_game = RollSpan(int(lengths[at]), int(round_nos[at]))
+            self.won_longest = bool(won[at])
 
     def _add_games(self, won: Array, round_nos: Array) -> None:
         starts, lengths = runs(won)

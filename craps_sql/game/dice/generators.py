@@ -1,8 +1,13 @@
 """Dice as a pure function of generator, seed, trial and position."""
 
+import random
 import secrets
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cache, lru_cache
+from threading import Lock
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -120,19 +125,97 @@ def _glibc(seed: int) -> CRand:
     return CRand(step, state, shift=1, mask=0x7FFFFFFF)
 
 
-LARGEST_SEED = {"pcg64": 2**63 - 1, "glibc": 2**32 - 1, "msvc": 2**32 - 1}
+Faces = NDArray[np.uint8]  # from 0 to 5
+
+
+class Rejecting:
+    """Dice from a generator that throws some values away, so that no roll's place can be foretold.
+
+    It is read a block at a time. A bookmark at each block saves reading from the start again.
+    """
+
+    BLOCK = 2**15
+
+    def __init__(self, read: Callable[[Any, int], tuple[Faces, Any]], state: object) -> None:
+        self._read = read  # from a state, the faces in so many values, and the state after them
+        self._bookmarks = [(0, state)]  # the faces that come before a block, and its state
+        self._lock = Lock()
+
+    def rolls(self, start: int, count: int) -> Rolls:
+        first, end, parts = 2 * start, 2 * (start + count), []
+        with self._lock:
+            block = bisect(self._bookmarks, first, key=lambda bookmark: bookmark[0]) - 1
+            while not parts or self._bookmarks[block][0] < end:
+                before, state = self._bookmarks[block]
+                faces, state = self._read(state, self.BLOCK)
+                if (block := block + 1) == len(self._bookmarks):
+                    self._bookmarks.append((before + len(faces), state))
+                if before + len(faces) > first:
+                    parts.append(faces[max(first - before, 0) : end - before])
+        faces = np.concatenate(parts)
+        rolls: Rolls = 6 * faces[::2] + faces[1::2]
+        return rolls
+
+
+def _randint(state: Any, count: int) -> tuple[Faces, Any]:
+    """Python takes the top three bits of a Mersenne Twister's value, unless they make 6 or 7."""
+    twister = np.random.MT19937(0)
+    twister.state = {"bit_generator": "MT19937", "state": state}
+    bits = (twister.random_raw(count) >> 29).astype(np.uint8)
+    return bits.compress(bits < 6), twister.state["state"]
+
+
+# A table is loaded afresh for a batch or a roll by hand, and its bookmarks must outlast that.
+@lru_cache(maxsize=64)
+def _python(seed: int) -> Rejecting:
+    *key, position = random.Random(seed).getstate()[1]
+    return Rejecting(_randint, {"key": np.array(key, np.uint32), "pos": position})
+
+
+_JAVA_MULTIPLIER, _JAVA_ADDEND, _JAVA_MASK = 0x5DEECE66D, 11, 2**48 - 1
+
+
+@cache
+def _java_leaps(count: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """What multiplies a state, and what is then added, to take it 1, 2, 3 and more steps on."""
+    powers = np.full(count, _JAVA_MULTIPLIER, np.uint64).cumprod()
+    return powers, _JAVA_ADDEND * (1 + powers.cumsum() - powers)
+
+
+def _next_int(state: int, count: int) -> tuple[Faces, int]:
+    """Java takes the top 31 bits of 48, mod 6, unless they are one of the two largest values."""
+    times, plus = _java_leaps(count)
+    states = (times * state + plus) & _JAVA_MASK
+    bits = (states >> 17).astype(np.uint32)
+    return (bits[bits < 2**31 - 2] % 6).astype(np.uint8), int(states[-1])
+
+
+@lru_cache(maxsize=64)
+def _java(seed: int) -> Rejecting:
+    return Rejecting(_next_int, (seed ^ _JAVA_MULTIPLIER) & _JAVA_MASK)
+
+
+_LIBRARIES: dict[str, Callable[[int], Dice]] = {
+    "glibc": _glibc,
+    "msvc": _msvc,
+    "python": _python,
+    "java": _java,
+}
+SEEDS = {
+    "pcg64": range(2**63),
+    **dict.fromkeys(("glibc", "msvc"), range(2**32)),
+    **dict.fromkeys(("python", "java"), range(-(2**63), 2**63)),  # all that a column can hold
+}
 
 
 def seeded(rng: str, seed: int, trial: int = 0, model: DiceModel = FAIR) -> Dice:
-    if rng == "pcg64":
-        return Pcg64(seed, trial, model)
-    return _glibc(seed) if rng == "glibc" else _msvc(seed)
+    return Pcg64(seed, trial, model) if rng == "pcg64" else _LIBRARIES[rng](seed)
 
 
 def choose_seed(rng: str, seed: object) -> int:
     """`seed` if the generator takes it. With none, an odd one of at least five digits."""
-    if rng not in LARGEST_SEED:
-        raise InvalidInput(f"unknown generator {quoted(rng)}; {suggestion(rng, LARGEST_SEED)}")
+    if rng not in SEEDS:
+        raise InvalidInput(f"unknown generator {quoted(rng)}; {suggestion(rng, SEEDS)}")
     if seed is None:
         return (10_000 + secrets.randbelow(2**31 - 10_000)) | 1
-    return checks.whole_number(seed, f"a seed for {rng}", LARGEST_SEED[rng], least=0)
+    return checks.whole_number(seed, f"a seed for {rng}", SEEDS[rng][-1], least=SEEDS[rng][0])

@@ -11,7 +11,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from craps_sql.game.dice.codes import TOTALS, Labels, Recording, Rolls
-from craps_sql.game.dice.generators import LARGEST_SEED, Dice, seeded
+from craps_sql.game.dice.generators import SEEDS, Dice, seeded
 from craps_sql.game.engine.state import NEVER
 from craps_sql.models import Simulation, SuppliedDice
 from craps_sql.store import catalog
@@ -136,7 +136,7 @@ def dice_of(db: Session, simulation: Simulation) -> Dice:
         raise damage.damaged(simulation, f"rng {rng or 'NULL'} does not go with dice_weights")
     if rng is None and seed is None:
         return StoredDice(db, simulation.simulation_id)
-    if rng is None or seed is None or seed > LARGEST_SEED[rng]:
+    if rng is None or seed is None or seed not in SEEDS[rng]:
         raise damage.damaged(
             simulation, f"rng {rng or 'NULL'} does not go with seed {damage.shown(seed)}"
         )

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Integer, Table, case, literal_column
 
 from craps_sql import limits
 from craps_sql.errors import StorageError, quoted
-from craps_sql.game.dice.generators import LARGEST_SEED
+from craps_sql.game.dice.generators import SEEDS
 from craps_sql.game.engine.dealer import MOST_MONEY
 from craps_sql.models import ENDINGS, RESULTS, Base
 
@@ -18,9 +18,10 @@ Model = TypeVar("Model", bound=Base)
 MOST_ROUNDS, MOST_ROLLS = 2**31 - 1, 2**40
 MOST_NET = 2 * limits.BET_CENTS * limits.RATIO_TERM
 
-# By column name, in any table. Within these, no index strays and no sum overflows in a kernel.
+# By column name, or table.column. Within these, no index strays and no kernel's sum overflows.
 _RANGES = {
     "seed": (0, 2**63 - 1),
+    "simulations.seed": (-(2**63), 2**63 - 1),  # its generator may take fewer
     **dict.fromkeys(("trial_no", "trials_played", "planned_trials", "trials"), (0, limits.TRIALS)),
     **dict.fromkeys(("rounds_played", "longest_bet_rounds", "placed_roll_no"), (0, MOST_ROUNDS)),
     **dict.fromkeys(("round_no", "planned_rounds", "settled_round_no"), (1, MOST_ROUNDS)),
@@ -41,7 +42,7 @@ _RANGES = {
     "progress": (0, 2**13),
 }
 _ANY_NUMBER = (-(2**63) + 1, 2**63 - 1)
-_WORDS = {"rng": (*LARGEST_SEED,), "ending": ENDINGS, "bet_result": RESULTS, "outcome": RESULTS[:3]}
+_WORDS = {"rng": (*SEEDS,), "ending": ENDINGS, "bet_result": RESULTS, "outcome": RESULTS[:3]}
 _KINDS = {
     int: "a whole number",
     str: "text",
@@ -63,11 +64,15 @@ class _Column(NamedTuple):
     most: int
 
 
+def _range(table: str, column: str) -> tuple[int, int]:
+    return _RANGES.get(f"{table}.{column}") or _RANGES.get(column, _ANY_NUMBER)
+
+
 @cache
 def _columns(table: Table) -> dict[str, _Column]:
     """Play depends on no date, and a computed column follows from the others."""
     return {
-        column.name: _Column(kind, bool(column.nullable), *_RANGES.get(column.name, _ANY_NUMBER))
+        column.name: _Column(kind, bool(column.nullable), *_range(table.name, column.name))
         for column in table.columns
         if (kind := getattr(column.type, "impl_instance", column.type).python_type) is not datetime
         and column.computed is None

@@ -1,6 +1,9 @@
 import ctypes
 import platform
 import random
+import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from scipy import stats
 
 from craps_sql import InvalidInput
 from craps_sql.game.dice.codes import FACES, encode
-from craps_sql.game.dice.generators import LARGEST_SEED, Pcg64, choose_seed, seeded
+from craps_sql.game.dice.generators import SEEDS, Pcg64, Rejecting, choose_seed, seeded
 
 
 def rolled(rng, seed, count, start=0, trial=0):
@@ -47,6 +50,81 @@ def test_msvc_matches_its_published_recurrence(seed):
     assert rolled("msvc", seed, 3000) == as_faces(values)
 
 
+@pytest.mark.parametrize("seed", [0, 1, 42, -42, 2**32 - 1, 2**32, 2**63 - 1, -(2**63)])
+def test_python_matches_the_real_library(seed):
+    real = random.Random(seed)
+    expected = [(real.randint(1, 6), real.randint(1, 6)) for _ in range(13_000)]  # past a block
+    assert rolled("python", seed, 1000, start=12_000) == expected[12_000:]
+    assert rolled("python", seed, 13_000) == expected
+
+
+# What OpenJDK 17 prints: the faces of the first 8 rolls, and of the 8 after 100,000.
+JAVA = {
+    0: ("1526666443666563", "2125146413242312"),
+    42: ("3413126326331133", "3413333152466225"),
+    -1: ("6646314122134551", "5566335363624522"),
+    2**63 - 1: ("6646314122134551", "5566335363624522"),
+    -(2**63): ("1526666443666563", "2125146413242312"),
+    1_700_000_000_000: ("2515632166245424", "2112133514642132"),
+    186643064605892: ("6616241162153554", "1366524256265462"),  # rejects its 1st value, 2**31 - 1
+    124462439914833: ("1625163532251642", "3142211255325512"),  # rejects its 4th, 2**31 - 2
+    64442880806084: ("6441624356451115", "5112654663662124"),  # keeps its 1st, 2**31 - 3
+}
+JAVA_PROGRAM = """
+public class Dice {
+    public static void main(String[] seeds) {
+        for (String seed : seeds) {
+            java.util.Random random = new java.util.Random(Long.parseLong(seed));
+            StringBuilder faces = new StringBuilder();
+            for (int i = 0; i < 40000; i++) faces.append(random.nextInt(6) + 1);
+            System.out.println(faces);
+        }
+    }
+}
+"""
+
+
+def java_faces(seed, count, start=0):
+    return "".join(f"{die1}{die2}" for die1, die2 in rolled("java", seed, count, start))
+
+
+@pytest.mark.parametrize("seed", JAVA)
+def test_java_gives_what_a_java_program_printed(seed):
+    late = java_faces(seed, 8, start=100_000)
+    assert (java_faces(seed, 8), late) == JAVA[seed]
+
+
+@pytest.mark.skipif(not (shutil.which("java") and shutil.which("javac")), reason="needs a JDK")
+def test_java_matches_the_real_library():
+    Path("Dice.java").write_text(JAVA_PROGRAM)
+    real = subprocess.run(
+        ["java", "Dice.java", *map(str, JAVA)], capture_output=True, text=True, check=False
+    )
+    if real.returncode:  # macOS has a `java` that only offers to install one
+        pytest.skip(real.stderr)
+    assert real.stdout.split() == [java_faces(seed, 20_000) for seed in JAVA]
+
+
+@pytest.mark.parametrize("rng", ["python", "java"])
+def test_rolls_are_the_same_wherever_the_blocks_end(rng, monkeypatch):
+    whole, generator = seeded(rng, 5).rolls(0, 400).tolist(), random.Random(4)
+    monkeypatch.setattr(Rejecting, "BLOCK", 3)  # so that some hold no face at all
+    dice = Rejecting(seeded(rng, 5)._read, seeded(rng, 5)._bookmarks[0][1])
+    for _ in range(30):
+        start, count = generator.randrange(390), generator.randrange(10)
+        assert dice.rolls(start, count).tolist() == whole[start : start + count]
+
+
+def test_dice_asked_for_afresh_do_not_read_from_the_start_again(monkeypatch):
+    dice, blocks = seeded("python", 8), []
+    dice.rolls(200_000, 1)
+    read = dice._read
+    monkeypatch.setattr(dice, "_read", lambda *given: blocks.append(1) or read(*given))
+    for start in 200_001, 100_000, 7:
+        seeded("python", 8).rolls(start, 1)
+    assert len(blocks) == 3
+
+
 def pcg64_by_the_docs(seed, trial, position):
     """The recipe in docs/dice.md, one roll at a time."""
     page, offset = divmod(position, 256)
@@ -74,7 +152,7 @@ def test_a_value_past_the_last_bucket_is_dealt_again(monkeypatch):
     assert Pcg64(5).rolls(1001, 3000).tolist() == whole[1001:4001].tolist()
 
 
-@pytest.mark.parametrize("rng", LARGEST_SEED)
+@pytest.mark.parametrize("rng", SEEDS)
 def test_a_roll_depends_only_on_its_position(rng):
     whole, generator = rolled(rng, 77, 6000), random.Random(3)
     for _ in range(30):
@@ -95,7 +173,7 @@ def test_pcg64_dice_are_fair_and_independent():
     assert stats.chisquare(np.bincount(rolls[::2] * 36 + rolls[1::2])).pvalue > 0.001
 
 
-@pytest.mark.parametrize("rng", LARGEST_SEED)
+@pytest.mark.parametrize("rng", SEEDS)
 def test_a_chosen_seed_is_odd_and_has_five_digits_or_more(rng):
     seeds = {choose_seed(rng, None) for _ in range(200)}
     assert len(seeds) > 190
@@ -104,7 +182,16 @@ def test_a_chosen_seed_is_odd_and_has_five_digits_or_more(rng):
 
 @pytest.mark.parametrize(
     ("rng", "seed"),
-    [("pcg64", -1), ("pcg64", 2**63), ("glibc", 2**32), ("msvc", 2**32), ("msvc", 1.0)],
+    [
+        ("pcg64", -1),
+        ("pcg64", 2**63),
+        ("glibc", 2**32),
+        ("msvc", 2**32),
+        ("msvc", 1.0),
+        ("python", 2**63),
+        ("java", -(2**63) - 1),
+        ("python", "abc"),
+    ],
 )
 def test_a_seed_outside_the_generators_range_is_refused(rng, seed):
     with pytest.raises(InvalidInput, match=f"a seed for {rng}"):
