@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from craps_sql.errors import plural
+from craps_sql.game.engine.refusals import IN_BRIEF
+from craps_sql.game.engine.state import Refusal
 from craps_sql.game.strategy.notes import Refused, StakeNote
 from craps_sql.jobs.runs import RunResult
 from craps_sql.present import text
@@ -63,7 +65,9 @@ def _game_notes(result: RunResult) -> Iterator[str]:
         missed = " or ".join(f"{size:,}" for size in result.games_not_reached)
         yield f"Play ended after {played}, so there is no report on {missed}."
     elif result.reports and any(
-        "money" in refusal.reason for each in result.players for refusal in each.refused
+        refusal.reason == IN_BRIEF[Refusal.BANKROLL]
+        for each in result.players
+        for refusal in each.refused
     ):
         yield "The dice roll on when players run out of money, so every game is counted."
 

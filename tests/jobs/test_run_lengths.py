@@ -22,7 +22,7 @@ from craps_sql import (
 def students_wins(seed, games):
     dice, wins = random.Random(seed), 0
     for _ in range(games):
-        point = total = dice.randint(1, 6) + dice.randint(1, 6)
+        point = dice.randint(1, 6) + dice.randint(1, 6)
         if point in (2, 3, 7, 11, 12):
             wins += point in (7, 11)
             continue
@@ -84,7 +84,7 @@ def test_reports_cover_the_games_that_were_played(memory, options, reported, mis
         ({"games": "100"}, "not the text '100'"),
         ({"games": 10, "rounds": 9}, "10 games need more rounds than 9"),
         ({"actual": "handot"}, "did you mean 'handout'"),
-        ({"actual": "handout", "rules": "crapless"}, "not for crapless"),
+        ({"actual": "handout", "rules": "crapless", "players": "Al"}, "not for crapless"),
         ({"actual": "handout", "srr": 7}, "not for weighted"),
     ],
 )

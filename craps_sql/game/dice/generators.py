@@ -142,7 +142,8 @@ class Rejecting:
         self._lock = Lock()
 
     def rolls(self, start: int, count: int) -> Rolls:
-        first, end, parts = 2 * start, 2 * (start + count), []
+        first, end = 2 * start, 2 * (start + count)
+        parts: list[Faces] = []
         with self._lock:
             block = bisect(self._bookmarks, first, key=lambda bookmark: bookmark[0]) - 1
             while not parts or self._bookmarks[block][0] < end:
