@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from craps_sql.errors import plural
+from craps_sql.game.engine.refusals import IN_BRIEF
+from craps_sql.game.engine.state import Refusal
 from craps_sql.game.strategy.notes import Refused, StakeNote
 from craps_sql.jobs.runs import RunResult
 from craps_sql.present import text
@@ -53,7 +55,21 @@ def run_lines(result: RunResult) -> Iterator[str]:
             notes.append(f"{each.name}: {rule} was refused {times}: {refusal.reason}.")
         notes += stake_lines(each.name, each.stake_notes)
         notes += never_fired(each.name, each.rules_never_fired, each.refused)
+    notes += _game_notes(result)
     yield from ["", *notes] if notes else []
+
+
+def _game_notes(result: RunResult) -> Iterator[str]:
+    if result.games_not_reached:
+        played = plural(result.rounds - result.rounds_cut_short, "game")
+        missed = " or ".join(f"{size:,}" for size in result.games_not_reached)
+        yield f"Play ended after {played}, so there is no report on {missed}."
+    elif result.reports and any(
+        refusal.reason == IN_BRIEF[Refusal.BANKROLL]
+        for each in result.players
+        for refusal in each.refused
+    ):
+        yield "The dice roll on when players run out of money, so every game is counted."
 
 
 def stake_lines(who: str, notes: Sequence[StakeNote]) -> Iterator[str]:
