@@ -1,9 +1,12 @@
 """The public names. Import them from `craps_sql`."""
 
+import inspect
+from typing import TYPE_CHECKING
+
 from craps_sql.analysis.exact.best_play import solve
 from craps_sql.analysis.exact.edges import edges
 from craps_sql.analysis.history.details import report_details
-from craps_sql.analysis.history.replay import replay
+from craps_sql.analysis.history.replay import replay as _replay
 from craps_sql.analysis.history.report import probability_report
 from craps_sql.analysis.history.verification import verify
 from craps_sql.analysis.skill import judge_dice
@@ -46,6 +49,9 @@ from craps_sql.models import (
 )
 from craps_sql.present.best_play_text import save_strategy
 from craps_sql.present.exports.spreadsheet import export
+from craps_sql.present.notebook.display import attach_hooks
+from craps_sql.present.notebook.frames import to_frame
+from craps_sql.present.notebook.rounds import as_rounds
 from craps_sql.present.pictures.comparison_picture import plot_comparison
 from craps_sql.present.pictures.dice_picture import plot_dice
 from craps_sql.present.pictures.report_picture import plot_report
@@ -61,8 +67,22 @@ from craps_sql.services import (
     take_down,
 )
 from craps_sql.store.contents import list_stored
-from craps_sql.store.database import connect
+from craps_sql.store.database import connect, taking_a_session
 from craps_sql.store.deletion import delete_stored
+
+if TYPE_CHECKING:
+    from craps_sql.web.server import serve
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "serve":  # which alone needs the web's libraries
+            raise AttributeError(f"module 'craps_sql' has no attribute {name!r}")
+        from craps_sql.web.server import serve
+
+        return serve
+
+
+replay = as_rounds(_replay)
 
 __all__ = [
     "Bet",
@@ -117,11 +137,23 @@ __all__ = [
     "roll_dice",
     "run_simulation",
     "save_strategy",
+    "serve",
     "solve",
     "stored_result",
     "strategies",
     "sweep",
     "take_down",
+    "to_frame",
     "verify",
     "write_html",
 ]
+
+attach_hooks()
+globals().update(
+    {
+        name: taking_a_session(public)
+        for name in __all__
+        if inspect.isfunction(public := globals().get(name))
+        and [*inspect.signature(public).parameters][:1] == ["db"]
+    }
+)

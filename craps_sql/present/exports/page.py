@@ -19,7 +19,9 @@ th { vertical-align: bottom; border-color: #333 } .text { text-align: left }
 """
 
 
-def write_page(file: File, lines: Iterable[str], draw: Callable[[io.BytesIO], None] | None) -> None:
+def write_page(
+    file: File, lines: Iterable[str], draw: Callable[[io.BytesIO], object] | None
+) -> None:
     """The first line is the title. `draw` makes the picture that goes under the first table."""
     path, (title, *rest) = check_target(file, ".html", ".htm"), lines
     body = blocks(rest)

@@ -7,6 +7,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from craps_sql.errors import printable
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Surface = File | io.BytesIO  # the latter takes SVG
-Draw = Callable[[Surface], None]
+Draw = Callable[[Surface], object]
 
 _one_at_a_time = threading.RLock()  # Matplotlib's style and fonts are the whole process's
 _STYLE = {
@@ -68,6 +69,20 @@ def svg_of(draw: Draw) -> bytes:
     with _one_at_a_time:  # even importing Matplotlib is unsafe on two threads at once
         draw(picture := io.BytesIO())
     return picture.getvalue()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What a plot returns when it is given no file. A notebook shows it inline."""
+
+    svg: str = field(repr=False)
+
+    @classmethod
+    def of(cls, draw: Draw) -> "Picture":
+        return cls(svg_of(draw).decode())
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 def wrapped(text: str, width: int = 26) -> str:

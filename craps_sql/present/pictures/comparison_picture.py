@@ -12,6 +12,7 @@ from craps_sql.analysis.figures import TrialResults
 from craps_sql.game.engine.state import Ending
 from craps_sql.game.house.money import show
 from craps_sql.present.pictures.canvas import (
+    Picture,
     Surface,
     canvas,
     count_scale,
@@ -54,9 +55,14 @@ ENDINGS = {
 }
 
 
-def plot_comparison(result: "ComparisonResult | ExactResult", file: Surface) -> None:
+def plot_comparison(
+    result: "ComparisonResult | ExactResult", file: Surface | None = None
+) -> Picture | None:
     """Draws how each strategy's trials end, their results, and the share still playing."""
+    if file is None:
+        return Picture.of(partial(plot_comparison, result))
     plot_with_links(result, None, file)
+    return None
 
 
 def plot_with_links(

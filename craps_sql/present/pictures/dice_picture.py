@@ -1,5 +1,6 @@
 """The picture of a log of dice: rolls per seven so far, inside the band of luck."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from craps_sql.analysis.fairness import FAIR_SRR
 from craps_sql.analysis.skill import Group, Judgement, band_of_luck
 from craps_sql.present.dice_text import group_name, judgement_title
-from craps_sql.present.pictures.canvas import Surface, canvas, count_scale, wrapped
+from craps_sql.present.pictures.canvas import Picture, Surface, canvas, count_scale, wrapped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,8 +18,10 @@ MOST_LINES = 10  # as there are ten colours
 NAME_SHOWN = 40  # letters, so that ten names fit beside the picture
 
 
-def plot_dice(result: Judgement, file: Surface) -> None:
+def plot_dice(result: Judgement, file: Surface | None = None) -> Picture | None:
     """Draws each group's rolls per seven over time or, if there are many, where each ended."""
+    if file is None:
+        return Picture.of(partial(plot_dice, result))
     groups = [group for group in result.groups if group.rolls]
     lined = groups if len(groups) <= MOST_LINES else []
     names = [_label(group, named=bool(result.by)) for group in lined]
@@ -35,6 +38,7 @@ def plot_dice(result: Judgement, file: Surface) -> None:
             text.set_text(name)
         axes.grid()
         count_scale(axes.xaxis)
+    return None
 
 
 def _label(group: Group, named: bool) -> str:

@@ -1,12 +1,15 @@
 """The picture of a stored simulation."""
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from craps_sql.analysis.history.details import Details
+from craps_sql.errors import InvalidInput
 from craps_sql.present.pictures.canvas import (
+    Picture,
     Surface,
     canvas,
     count_scale,
@@ -21,8 +24,13 @@ if TYPE_CHECKING:
 NAMES_PER_COLUMN = 20
 
 
-def plot_report(details: Details, file: Surface) -> None:
+def plot_report(details: Details, file: Surface | None = None) -> Picture | None:
     """Draws bankrolls over the rounds, the win rate so far, and the totals against expectation."""
+    if not isinstance(details, Details):
+        kind = type(details).__name__
+        raise InvalidInput(f"plot_report draws what report_details returns, not a {kind}")
+    if file is None:
+        return Picture.of(partial(plot_report, details))
     dice = "supplied dice" if details.seed is None else f"seed {details.seed}"
     title = f"Simulation {details.simulation_id}: {details.rules} rules, {dice}"
     title += f"\nGames: {details.games:,}    Rolls: {details.rolls:,}"
@@ -41,6 +49,7 @@ def plot_report(details: Details, file: Surface) -> None:
         left, right = below.subplots(1, 2)
         _win_rate(left, details)
         _totals(right, details)
+    return None
 
 
 def _bankrolls(axes: "Axes", details: Details) -> None:

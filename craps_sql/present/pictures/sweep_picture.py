@@ -1,5 +1,6 @@
 """The picture of a sweep: lines over one varied name, or heat maps over two."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from craps_sql.analysis.cells import RANKS, Cell, SweepResult
 from craps_sql.analysis.distribution import Array
 from craps_sql.errors import InvalidInput
-from craps_sql.present.pictures.canvas import Surface, canvas, percent_scale, wrapped
+from craps_sql.present.pictures.canvas import Picture, Surface, canvas, percent_scale, wrapped
 from craps_sql.present.sweep_text import FIGURES, heading, is_close, label
 from craps_sql.present.text import dollars
 
@@ -20,8 +21,10 @@ MOST_LINES, MOST_MAPS = 8, 6
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
 
 
-def plot_sweep(result: SweepResult, file: Surface) -> None:
+def plot_sweep(result: SweepResult, file: Surface | None = None) -> Picture | None:
     """Draws the best strategies' ranked figure. Past two names, the others are at their best."""
+    if file is None:
+        return Picture.of(partial(plot_sweep, result))
     cells = [cell for cell in result.cells if cell.ranked]
     if not cells:
         raise InvalidInput("no cell is ranked, so there is nothing to draw")
@@ -55,6 +58,7 @@ def plot_sweep(result: SweepResult, file: Surface) -> None:
             scale.set_major_formatter(lambda value, _: dollars(value, signed=True))
         else:
             percent_scale(scale)
+    return None
 
 
 def _grid(cells: list[Cell], scales: dict[str, list[Any]], rank: str) -> Array:
