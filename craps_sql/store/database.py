@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial, wraps
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, inspect, make_url
+from sqlalchemy import URL, Connection, CursorResult, Engine, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 from sqlalchemy.orm import Session, SessionTransactionOrigin, scoped_session
 
@@ -79,7 +79,7 @@ class OpenSession(Session):
         except DBAPIError:
             self.rollback()  # or SQLite would keep its lock, and PostgreSQL refuse all else
             raise
-        if not getattr(result, "returns_rows", True):
+        if not (result.returns_rows if isinstance(result, CursorResult) else result.keys()):
             self._save()
             self.expire_all()
         return result

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import text, update
 from sqlalchemy.exc import DBAPIError
 
 import craps_sql
@@ -16,6 +16,7 @@ from craps_sql import (
     BetRefused,
     InvalidInput,
     Pace,
+    Player,
     StorageError,
     add_player,
     connect,
@@ -79,6 +80,27 @@ def test_the_callers_sql_commits_at_once_unless_the_caller_began_a_transaction(t
         place_bet(db, ann.player_id, "pass line", 10)
         transaction.rollback()
     assert seen() == 10000
+
+
+def test_another_session_can_play_between_calls_and_after_failures(target):
+    with closing(connect(target)) as db:
+        simulation_id = create_simulation(db, dice=[7, 7]).simulation_id
+        ann = add_player(db, simulation_id, "Ann", 100).player_id
+        with pytest.raises(DBAPIError):
+            db.execute(text("SELECT nothing FROM players"))
+        place_bet(db, ann, "pass line", 10)
+        with pytest.raises(BetRefused):
+            place_bet(db, ann, "pass line", 500)
+        assert craps_sql.verify(db, simulation_id).ok
+        with connect(target) as other:
+            roll_dice(other, ann)
+        assert craps_sql.report_details(db, simulation_id).players[0].net == 10
+
+
+def test_a_bulk_update_commits_at_once(table):
+    db, ann = table
+    db.execute(update(Player), [{"player_id": ann.player_id, "player_name": "Bo"}])
+    assert seen("SELECT player_name FROM players") == "Bo"
 
 
 def test_a_query_on_the_bind_does_not_stop_the_commits(table):

@@ -44,7 +44,7 @@ def first_rounds_lines(rounds: Rounds) -> Iterator[str]:
 
 
 def rounds_lines(stories: Sequence[RoundStory]) -> Iterator[str]:
-    rows = [("Round", "What happened", "Player", "Bankroll", "On the table")]
+    rows = [("Round", "What happened", "Player", "Bankroll\nafterwards", "On the\ntable")]
     for story in stories:
         told = [*(sentence_of(event).strip() for event in story.events), ending_of(story)]
         rows.append(
