@@ -13,6 +13,7 @@ from craps_sql.game.house.money import show, to_dollars
 from craps_sql.present.replay_text import sentence_of
 from craps_sql.present.table.felt import Felt, felt_of, ratio
 from craps_sql.present.table.terms import Terms, edge_in_words, house_edge, terms_of
+from craps_sql.present.text import dollars
 
 PRICES_AND_EDGES = (
     "A price of 7 to 6 wins $7 for each $6 bet, and the stake is still yours."
@@ -143,15 +144,23 @@ def _why(state: TableState, roll: Rolled, event: BetEvent) -> str:
         case "win":
             return _won(terms, roll, event)
         case "lose":
-            return f"{_subject(terms)} loses {terms.when(Result.LOSE)}."
+            return f"{_subject(terms)} loses {terms.when(Result.LOSE)}.{_lost_vig(event)}"
         case "push":
             return f"{_subject(terms)} ties {terms.when(Result.PUSH)}: the stake comes back."
         case "travels":
             return f"Now it wins {terms.when(Result.WIN)}."
         case "off" | "returned":
-            cause = "called off" if event.status == "called off" else "off while no point is on"
-            return f"It is {cause}, so this roll neither wins nor loses it."
+            asked, them = event.status == "called off", event.event == "returned"
+            cause = f"{event.player} asked for that" if asked else "No point was on"
+            return f"{cause}, so this roll neither wins nor loses {'them' if them else 'it'}."
     return ""
+
+
+def _lost_vig(event: BetEvent) -> str:
+    if not event.vig:
+        return ""
+    stake, vig = dollars(event.amount), dollars(event.vig)
+    return f" The loss is the {stake} bet and its {vig} fee, called the vig."
 
 
 def _subject(terms: Terms) -> str:

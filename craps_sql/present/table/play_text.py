@@ -8,7 +8,7 @@ from craps_sql.game.house.money import show
 from craps_sql.present import text
 from craps_sql.present.table import commentary
 from craps_sql.present.table.commentary import Remark
-from craps_sql.present.table.terms import house_edge, terms_of
+from craps_sql.present.table.terms import edge_figure, terms_of
 
 _ORDERS = (
     ("pass 10", "Bet, or add to a bet. Also: 10 on the field, place 6 12"),
@@ -44,7 +44,7 @@ def bets(state: TableState) -> Iterator[str]:
             ", ".join(filter(None, (bet.name, commentary.standing(bet)))),
             show(bet.stake),
             terms_of(state.layout, bet.slot).price,
-            text.percent(house_edge(state.layout, state.model, bet.slot)),
+            edge_figure(state.layout, state.model, bet.slot),
         )
         for bet in state.bets
     ]

@@ -104,9 +104,14 @@ def house_edge(layout: Layout, model: DiceModel, slot: int) -> Fraction:
     return edge_of(layout, model, layout.book.spots[slot].origin).edge
 
 
+def edge_figure(layout: Layout, model: DiceModel, slot: int) -> str:
+    has_travelled = layout.book.spots[slot].origin != slot
+    return percent(house_edge(layout, model, slot)) + " when made" * has_travelled
+
+
 @lru_cache(maxsize=2048)
 def edge_in_words(layout: Layout, model: DiceModel, slot: int) -> str:
-    edge = percent(house_edge(layout, model, slot))
+    edge = edge_figure(layout, model, slot)
     return f"House edge {edge}" + (" by the log, which may be luck." if model.throws else ".")
 
 
