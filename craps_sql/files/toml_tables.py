@@ -17,13 +17,24 @@ def parse_toml(text: str) -> dict[str, Any]:
         if len(line) > limits.TOML_LINE_LENGTH:
             raise InvalidInput(f"line {number} is over {limits.TOML_LINE_LENGTH:,} characters long")
     try:
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
     except RecursionError:
         raise InvalidInput("the brackets are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1] if place else lines[-1]
         raise InvalidInput(f"not valid TOML: {error}{_hint(line)}") from None
+    _check_depth(document, limits.TOML_DEPTH)
+    return document
+
+
+def _check_depth(value: object, left: int) -> None:
+    """A dotted key nests without brackets, and so without the parser's own limit."""
+    if isinstance(value, dict | list):
+        if left < 0:
+            raise InvalidInput(f"tables and lists are nested over {limits.TOML_DEPTH} deep")
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_depth(each, left - 1)
 
 
 def _hint(line: str) -> str:

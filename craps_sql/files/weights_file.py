@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
@@ -22,6 +23,8 @@ from craps_sql.game.house.money import Amount, to_number
 WeightsLike = DiceModel | Recording | str | PathLike[str] | Mapping[str, Any]
 _KINDS = ("srr", "faces", "totals", "pairs")
 _LOG = ("log", "dice_format", "dice_columns", "where")
+_PAIR = re.compile(r"[\[(]?([0-9])\D{0,5}([0-9])[\])]?")
+_MOST_ZEROS = 400  # after the point; more than a float can have
 _WAYS = np.bincount(TOTALS[:WITH_FACES]).tolist()
 
 
@@ -131,24 +134,38 @@ def _by_outcome(table: object, kind: str, outcomes: list[Any]) -> dict[Hashable,
         if len(table) != len(outcomes):
             raise InvalidInput(f"{kind} needs {len(outcomes)} weights, not {len(table):,}")
         table = dict(zip(map(_spelled, outcomes), table, strict=True))
-    found: dict[Hashable, Fraction] = {}
+    written: dict[tuple[int, ...], Decimal] = {}
     for key, weight in entries(table, kind).items():
-        numbers = re.findall("[0-9]" if kind == "pairs" else "[0-9]{1,2}", key)
-        if (outcome := tuple(sorted(map(int, numbers)))) not in outcomes:
+        numbers = _numbers_in(key, kind)
+        if tuple(sorted(numbers)) not in outcomes:
             choices = f"{_spelled(outcomes[0])} to {_spelled(outcomes[-1])}"
             raise InvalidInput(f"{kind} go from {choices}, and {quoted(key)} is not one")
-        found[outcome] = found.get(outcome, 0) + _number(weight, f"the weight of {quoted(key)}")
+        if numbers in written:
+            raise InvalidInput(f"{kind} has two weights for {_spelled(numbers)}")
+        written[numbers] = _number(weight, f"the weight of {quoted(key)}")
+    # Nine decimal places are as fine as the dice can be dealt, once tiny weights are scaled up.
+    largest = max(written.values(), default=Decimal(0)) or Decimal(1)
+    scale = min(max(-1 - largest.adjusted(), 0), _MOST_ZEROS)
+    found: dict[Hashable, Fraction] = {}
+    for numbers, number in written.items():
+        outcome = tuple(sorted(numbers))
+        found[outcome] = found.get(outcome, 0) + Fraction(round(number.scaleb(scale), 9))
     if missing := [_spelled(each) for each in outcomes if each not in found]:
         raise InvalidInput(f"{kind} lacks a weight for {', '.join(missing)}; 0 means never")
     return found
+
+
+def _numbers_in(key: str, kind: str) -> tuple[int, ...]:
+    """Nothing for a key that says more than its numbers, such as "-1", "7+" or "not 7"."""
+    found = _PAIR.fullmatch(key) if kind == "pairs" else re.fullmatch("([0-9]{1,2})", key)
+    return tuple(map(int, found.groups())) if found else ()
 
 
 def _spelled(outcome: tuple[int, ...]) -> str:
     return "-".join(map(str, outcome))
 
 
-def _number(value: object, what: str) -> Fraction:
-    """To nine decimal places, which is as fine as the dice can be dealt."""
+def _number(value: object, what: str) -> Decimal:
     number = to_number(value)
     if not (number.is_finite() and 0 <= number <= limits.WEIGHT):
         if re.fullmatch(r"[\d. ]+(%|/[\d ]+)", str(value)):
@@ -158,4 +175,4 @@ def _number(value: object, what: str) -> Fraction:
             )
         most = f"{limits.WEIGHT:,}"
         raise InvalidInput(f"{what} must be a number from 0 to {most}, not {quoted(value)}")
-    return Fraction(round(number, 9))
+    return number

@@ -102,19 +102,20 @@ def _values(name: str, given: Any) -> list[Any]:
         if isinstance(given, str):
             if re.search(r",\s*0\d", given):
                 raise InvalidInput("write each number without commas, as in 500,1000")
-            words = re.findall(r"\[.*?\]|[^,\s][^,]*", given)
+            words = re.findall(r"\[[^\]]*\]?|[^,\s][^,]*", given)
             given = (value for word in words for value in _written_out(word.strip()))
-        items = islice(given, limits.SWEEP_CELLS + 1) if isinstance(given, Iterable) else [given]
-        values = list({repr(value): value for value in map(_plain, items)}.values())
-        if not 0 < len(values) <= limits.SWEEP_CELLS:
+        items = [*islice(given, limits.SWEEP_CELLS + 1)] if isinstance(given, Iterable) else [given]
+        if not 0 < len(items) <= limits.SWEEP_CELLS:
             raise InvalidInput(f"give 1 to {limits.SWEEP_CELLS:,} values, as in 10,15 or 10..50:5")
-    return values
+        return list({repr(value): value for value in map(_plain, items)}.values())
 
 
 def _written_out(word: str) -> Iterable[object]:
     if word.startswith("["):
+        if not word.endswith("]") or "[" in word[1:]:
+            raise InvalidInput(f"write a list in one pair of brackets, not {quoted(word)}")
         return [re.findall(r"[^\s,\[\]]+", word)]
-    if not (span := re.fullmatch(r"([^/\\]+?)\.\.([^:/\\]+)(?::(.*))?", word)):
+    if not (span := re.fullmatch(r"(?>([^/\\]+?)\.\.)([^:/\\]+)(?::(.*))?", word)):
         return [word]
     first, last, step = map(to_number, span.groups("1"))
     if not all(each.is_finite() for each in (first, last, step)) or step <= 0 or last < first:

@@ -1,4 +1,5 @@
 import io
+import json
 import random
 import re
 import signal
@@ -66,6 +67,44 @@ def test_a_bets_number_is_not_taken_for_its_amount(line):
 
 
 @pytest.mark.parametrize(
+    ("line", "blamed"),
+    [
+        ("pass abc", "'abc' is not an amount; write dollars, as in: pass 10"),
+        ("pass 1e99", "'1e99' is not an amount"),
+        ("come ten", "'ten' is not an amount"),
+        ("odds 5x", "'5x' is not an amount"),
+        ("change place 6 to lots", "'lots' is not an amount; write dollars, as in: place 6 10"),
+        ("1e9 on the field", "'1e9' is not an amount"),
+        ("pas abc", "unknown bet"),
+        ("place sux", "unknown bet"),
+    ],
+)
+def test_the_word_at_fault_is_blamed(line, blamed):
+    with pytest.raises(InvalidInput, match=blamed):
+        parse_order(line)
+
+
+def test_a_long_line_is_one_refusal_and_is_not_kept(play):
+    said = play(f"{'pass 10':<200}; {'field 5':<201}; {'x' * 100_000} field 5; pass 5")
+    assert said.err.splitlines() == ["Not done: a line may have up to 200 characters"] * 2
+    assert len(said.out) < 2000
+    assert sql("craps.db", "SELECT bet_amount_cents FROM bets") == [(1000,), (1500,)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"point_on": [10**99] * 36}, {"srr": 1e308}, {"file": "x" * 40_000}],
+    ids=["weight", "srr", "file"],
+)
+def test_stored_weights_that_no_file_could_give_are_damage(play, damage):
+    play("quit", "--srr", "7")
+    stored = json.dumps({"come_out": [1] * 36, "point_on": [1] * 36} | damage)
+    with craps_sql.connect() as db:
+        db.get(craps_sql.Simulation, 1).dice_weights = stored
+    assert "dice_weights is damaged" in play("roll").err
+
+
+@pytest.mark.parametrize(
     ("typed", "totals", "told"),
     [
         ("pass 10", [11], "wins $10 on pass line. On its first roll it wins on 7 or 11"),
@@ -78,9 +117,15 @@ def test_a_bets_number_is_not_taken_for_its_amount(line):
         ("roll; come 5", [4, 9], "travels to come 9. Now it wins when 9 comes before 7."),
         ("roll; place 6 5", [4, 6], "$5.83 on place 6. It wins when 6 comes before 7, and pays 7"),
         ("roll; place 6 5", [4, 6], "pays 7 to 6, rounded down."),
-        ("place 6 6", [7], "is off. It is off while no point is on"),
+        ("place 6 6", [7], "is off. No point was on, so this roll neither wins nor loses it."),
         ("place 6 6; on", [7], "loses $6 on place 6. It loses when 7 comes before 6."),
-        ("roll; place 6 6; off", [4, 7], "is off. It is called off"),
+        ("roll; place 6 6; off", [4, 7], "is off. Ann asked for that, so"),
+        ("roll; come 5; roll; come odds 6 10", [4, 6, 4, 7], "were off. No point was on, so this"),
+        ("roll; buy 4 40", [5, 7], "before 4. The loss is the $40 bet and its $2 fee, called the"),
+        ("pass 10; roll; bets", [4], "pass line $10 1 to 1 1.41% when made"),
+        ("pass 10; roll; help pass", [4], "House edge 1.41% when made."),
+        ("roll; come 5; roll; bets", [4, 9], "come 9 $5 1 to 1 1.41% when made"),
+        ("pass 10; roll; odds 10; bets", [4], "pass odds $10 2 to 1 0.00% Ann has"),
         ("roll; buy 4 20", [5, 4], "wins $39 on buy 4. It wins when 4 comes before 7, and pays 2"),
         ("field 5", [12], "wins $10 on field. It wins on 2, 3, 4, 9, 10, 11 or 12, and pays 2 to"),
         ("hop 1-1 1", [(1, 1)], "wins $30 on hop 1-1. It wins on 2, and pays 30 to 1."),

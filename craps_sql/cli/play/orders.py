@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted
 from craps_sql.game.house.bet_names import parse_bet
 
@@ -13,7 +14,6 @@ _VERBS = {
 }
 _ALONE = "roll", "bets", "new", "quit"
 _AMOUNT = r"-?\$?[0-9.][0-9,.]*"
-_LONGEST = 200
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Order:
 
 
 def parse_order(line: str) -> Order:
-    if len(line) > _LONGEST:
-        raise InvalidInput(f"a line may have up to {_LONGEST} characters")
+    if len(line) > limits.ORDER_LENGTH:
+        raise InvalidInput(f"a line may have up to {limits.ORDER_LENGTH} characters")
     words = line.lower().split()
     verb, rest = "bet", " ".join(words)
     for length in 2, 1:
@@ -49,9 +49,28 @@ def _bet_and_amount(words: str) -> tuple[str, str]:
         raise InvalidInput("name a bet and an amount, as in: pass 10")
     if last and not _is_only_a_name(words):
         return _bet(last[1]), last[2]
+    if not _is_only_a_name(words):
+        _check_is_no_bad_amount(words)
     if _bet(words) != "odds":
         parse_bet(words)
     raise InvalidInput(f"say how much, as in: {words} 10")
+
+
+def _check_is_no_bad_amount(words: str) -> None:
+    """Where a bet is named in full, what is left must have been meant as its amount."""
+    for shape in r"(?P<amount>\S+) on (?P<bet>.+)", r"(?P<bet>.+?) (for |to )?(?P<amount>\S+)":
+        if (found := re.fullmatch(shape, words)) and _is_a_whole_name(bet := _bet(found["bet"])):
+            raise InvalidInput(
+                f"{quoted(found['amount'])} is not an amount; write dollars, as in: {bet} 10"
+            )
+
+
+def _is_a_whole_name(words: str) -> bool:
+    """`pass` and `place 6` are, but `place` lacks its number."""
+    if not _is_only_a_name(words):
+        return words == "odds"
+    kind, number = parse_bet(words)
+    return bool(number or not kind.numbers or kind.on_the_point or kind.travels)
 
 
 def _is_only_a_name(words: str) -> bool:

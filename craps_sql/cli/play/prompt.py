@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from sqlalchemy.orm import Session
 
-from craps_sql import services
+from craps_sql import limits, services
 from craps_sql.analysis.history.table_state import TableState, table_state
 from craps_sql.cli import interrupts, output
 from craps_sql.cli.play.orders import Order, parse_order
@@ -54,7 +54,7 @@ def _typed() -> Iterator[str]:
         output.say([""])
         try:
             with interrupts.on_interrupt(_leave):
-                line = input("" if is_piped else PROMPT)
+                line = _piped_line() if is_piped else input(PROMPT)
         except EOFError:
             return
         if "\0" in line:
@@ -62,6 +62,17 @@ def _typed() -> Iterator[str]:
         if is_piped:
             output.say([PROMPT + line.strip()])
         yield line
+
+
+def _piped_line() -> str:
+    """Of a line that is too long, only enough is kept to show that."""
+    sys.stdout.flush()
+    line = rest = sys.stdin.readline(limits.ORDER_LENGTH + 2)
+    if not line:
+        raise EOFError
+    while rest and not rest.endswith("\n") and "\0" not in line:
+        rest = sys.stdin.readline(io.DEFAULT_BUFFER_SIZE)
+    return line.removesuffix("\n")
 
 
 def _leave() -> NoReturn:

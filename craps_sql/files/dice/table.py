@@ -15,6 +15,7 @@ from craps_sql.files.dice.labels import Tags, Transcript
 from craps_sql.files.dice.request import Request, folded, label
 
 _SAMPLE_CELLS = 20_000
+_VALUES_SUGGESTED = 20
 _OPEN_QUOTE = 'a quote (") is left open and would hide the rolls below; close it or remove it'
 _SUMMARIES = frozenset(
     case(word) + end
@@ -45,6 +46,9 @@ class Table:
         self.notes = header.named(headings.NOTE)
         self.not_notes = {*self.dice.all, *self.tagged[:2], *header.named(headings.TIME)}
         self.seen: dict[int, dict[str, None]] = {column: {} for column in self.where}
+        self.unmet = {column: set(map(folded, values)) for column, values in self.where.items()}
+        self.wanted = {column: frozenset(values) for column, values in self.unmet.items()}
+        self.reach = 1 + max((*self.dice.all, *watched))  # a short row is padded only this far
 
     def read(self, into: Transcript) -> None:
         self._check_nothing_is_above()
@@ -86,8 +90,8 @@ class Table:
         for column, values in self.where.items():
             seen = [value[:30] for value in self.seen[column] if value]
             for value in values:
-                if folded(value) not in map(folded, self.seen[column]):
-                    advice = suggestion(value, seen[:20]) if seen else "that column is empty"
+                if folded(value) in self.unmet[column]:
+                    advice = suggestion(value, seen) if seen else "that column is empty"
                     name = self.header.names[column] or column + 1
                     raise InvalidInput(f"no row has {quoted(value)} under {quoted(name)}; {advice}")
 
@@ -99,12 +103,15 @@ class Table:
             if name in cells.EMPTY and (name, column) != ("NA", self.tagged[0]):  # or initials
                 name = "" if column in self.notes else above
             labels[column] = name
-        shooter, session, group = ("" if at is None else labels[at] for at in self.tagged)
-        into.tag(Tags(shooter, session, group or self.group))
         taken = True
-        for column, values in self.where.items():
-            self.seen[column][labels[column]] = None
-            taken &= folded(labels[column]) in map(folded, values)
+        for column, values in self.wanted.items():
+            if len(self.seen[column]) < _VALUES_SUGGESTED:
+                self.seen[column][labels[column]] = None
+            self.unmet[column].discard(value := folded(labels[column]))
+            taken &= value in values
+        if taken:
+            shooter, session, group = ("" if at is None else labels[at] for at in self.tagged)
+            into.tag(Tags(shooter, session, group or self.group))
         return taken
 
     def _is_filler(self, row: Sequence[str]) -> bool:
@@ -113,7 +120,7 @@ class Table:
             return True
         if row[0] in _SUMMARIES and 0 not in self.dice.all:
             return self.tagged[0] != 0 or not reads(self.dice, row)  # or it is a shooter's name
-        return [cell.strip() for cell in row] == self.header.names
+        return [cell.strip() for cell in row] == self.header.names[: len(row)]
 
     def _has_a_note(self, row: Sequence[str]) -> bool:
         return any(
@@ -125,7 +132,7 @@ class Table:
         )
 
     def _fitted(self, row: list[str]) -> list[str]:
-        """`row` with a cell for each column, unless its cells may be under the wrong names."""
+        """`row` with a cell for each column in use, unless they may be under the wrong names."""
         header, width = self.header, len(self.header.names)
         if len(row) == 1 and len(parts := cells.cells_of(row[0])) == width == len(self.dice.all):
             return parts  # 3-4 under "die1,die2"
@@ -139,7 +146,7 @@ class Table:
                 f"{quoted(header.separator.join(row))} does not fit the {width}-column {above}; "
                 "name every column, and quote a cell that holds a separator"
             )
-        return _padded(row, width)
+        return _padded(row, min(max(len(row), self.reach), width))
 
     def _first_rows(self) -> list[list[str]]:
         width, rows = len(self.header.names), []

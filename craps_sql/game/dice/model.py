@@ -17,6 +17,7 @@ Weights = tuple[int, ...]  # for each of the 36 rolls, by its code
 EVEN: Weights = (1,) * WITH_FACES
 RAREST = 100  # rolls to a 7, or to a point, so that every bet and hand comes to an end
 _BETWEEN = 255
+_HEAVIEST = 10**40  # more than any file of weights comes to, in whole numbers
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class DiceModel:
 
     def __post_init__(self) -> None:
         for weights in self.come_out, self.point_on:
+            if max(weights) > _HEAVIEST:
+                raise InvalidInput("a weight has too many digits")
             if not 0 < sum(weights) <= RAREST * _weight_of(weights, (7,)):
                 raise InvalidInput(f"a 7 must come at least once in {RAREST} rolls")
         if sum(self.come_out) > RAREST * _weight_of(self.come_out, (4, 5, 6, 8, 9, 10)):

@@ -6,12 +6,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from craps_sql import limits
+from craps_sql.game.dice.model import RAREST
 from craps_sql.game.engine.state import NEVER, NO_FLOOR
 from craps_sql.game.strategy.arithmetic import LARGEST
 from craps_sql.models import Base
 from craps_sql.store.values.damage import MOST_NET, MOST_ROLLS, damaged
 
 T = TypeVar("T")
+_LONGEST_PATH = 32_767  # on Windows, which allows the most
 
 Count = Annotated[int, Meta(ge=0, le=MOST_ROLLS)]
 Length = Annotated[int, Meta(ge=1, le=limits.TRIAL_ROLLS)]
@@ -40,8 +42,8 @@ class StoredRules(Struct, forbid_unknown_fields=True):
 class StoredWeights(Struct, forbid_unknown_fields=True, omit_defaults=True):
     come_out: Weights
     point_on: Weights
-    srr: Annotated[float, Meta(gt=1)] | None = None
-    file: str | None = None
+    srr: Annotated[float, Meta(gt=1, le=RAREST)] | None = None
+    file: Annotated[str, Meta(max_length=_LONGEST_PATH)] | None = None
     throws: Count = 0
 
 
