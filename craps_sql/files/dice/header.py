@@ -105,7 +105,7 @@ def unnamed_header(opening: list[Line]) -> Header | None:
     for at, (number, text) in enumerate(opening):
         separator = cells.separator_of(text := cells.uncommented(text))
         row = split(text, separator)
-        is_a_title = separator == " " and not all(map(could_be_dice, row[1:]))
+        is_a_title = separator == " " and not all(map(could_be_dice, set(row[1:])))
         if is_a_title or not any(map(could_be_dice, row[:_MOST_COLUMNS])):
             continue
         names = split(opening[at - 1].text, separator) if at else []
@@ -143,7 +143,7 @@ def _readings(line: Line, below: list[Line]) -> Iterator[Header]:
 
 def _heads_spaced_rows(header: Header, rows: list[str]) -> bool:
     """Words with only spaces between them may be a title, such as "Running total"."""
-    names_dice = any(map(headings.surely_dice, header.names))
+    names_dice = any(map(headings.surely_dice, header.names[:_MOST_COLUMNS]))
     if not names_dice and len(header.named(headings.PERHAPS_A_DIE)) != 2:
         return False
     return any(
