@@ -2,7 +2,13 @@
 
 `0001.db` holds runs on each generator (1 to 3), a table played by hand with every kind of bet row
 (4), totals without faces (5), a Python function's run (6), an interrupted run (7), a comparison
-(8), one of its trials (9) and a partial comparison (10). Never make it again.
+(8), one of its trials (9) and a partial comparison (10).
+
+`0002.db` holds runs on Python's dice, with a checkpoint (1), on Java's (2), on weighted dice, with
+parameters (3) and on a log of shooters and sessions (4), a table from `play` (5), a weighted
+comparison (6), one of its trials (7), and a sampled and an exact sweep (8, 9). 10 was deleted.
+
+Never make either again.
 """
 
 import shutil
@@ -19,10 +25,15 @@ from craps_sql.store.schema import REVISION
 ASSETS = ROOT / "tests" / "assets"
 
 
-@pytest.fixture(params=sorted(path.name for path in ASSETS.glob("*.db")))
-def old(request):
-    shutil.copy(ASSETS / request.param, "old.db")
-    with craps.connect("old.db") as db:
+@pytest.fixture
+def old():
+    with craps.connect(shutil.copy(ASSETS / "0001.db", "old.db")) as db:
+        yield db
+
+
+@pytest.fixture
+def second():
+    with craps.connect(shutil.copy(ASSETS / "0002.db", "second.db")) as db:
         yield db
 
 
@@ -106,3 +117,33 @@ def test_its_comparison_is_shown_with_blanks_for_what_it_cannot_tell(old):
         assert each.mean_net == pytest.approx(sum(nets) / len(nets))
         assert each.p_goal == sum(net >= (result.win_goal or 1e9) for net in nets) / len(nets)
         assert (each.average_bet, each.refused) == (None, None)
+
+
+def test_the_second_format_opens_whole_verifies_and_goes_on(second):
+    simulations = craps.list_stored(second).simulations
+    assert [each.simulation_id for each in simulations] == [1, 2, 3, 4, 5, 7]
+    for simulation_id in 1, 2, 3:
+        craps.resume(second, simulation_id, rounds=5)
+    craps.roll_dice(second, second.get(craps.Simulation, 5).players[0].player_id)
+    for each in simulations:
+        assert craps.verify(second, each.simulation_id)
+        assert len(list(craps.replay(second, each.simulation_id))) >= each.rounds
+    assert [*craps.replay(second, 1, first=505)] == [*craps.replay(second, 1)][504:]
+    logged = craps.report_details(second, 4)
+    assert (logged.games, logged.rolls, logged.longest_hand.shooter) == (2, 5, "A")
+    assert craps.run_simulation(second, rounds=1).simulation_id == 11
+
+
+def test_the_second_formats_comparison_and_sweeps_are_shown_again(second):
+    comparison = craps.stored_result(second, 6)
+    assert (comparison.name, comparison.dice) == ("Weighted", "one 7 in 6.3 rolls")
+    assert comparison.strategies[1].parameters == {"ladder": [1, 2]}
+    for trial in range(1, 13):  # which refuses one that would now play out differently
+        assert craps.expand(second, 6, trial).rolls
+    assert sorted(cell.settings["srr"] for cell in craps.stored_result(second, 8).cells) == [
+        6,
+        6.1,
+        6.2,
+    ]
+    means = [cell.mean_net for cell in craps.stored_result(second, 9).cells]
+    assert means == pytest.approx([-5 * 7 / 495, -10 * 7 / 495])
