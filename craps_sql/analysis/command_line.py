@@ -1,10 +1,10 @@
 """The command that repeats a result."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from subprocess import list2cmdline
 from typing import Any, cast
 
 from craps_sql.files.rules_file import at_table
@@ -31,7 +31,12 @@ def command_line(verb: str, strategies: Sequence[object], options: Mapping[str, 
             words += option, "WEIGHTS.toml"
         elif value is not None and value is not False:
             words += [option] if value is True else [option, _typed(value)]
-    return list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(windows_word if os.name == "nt" else shlex.quote, words))
+
+
+def windows_word(word: str) -> str:
+    """Both cmd and PowerShell take double quotes. No Windows file has one in its name."""
+    return word if re.fullmatch(r"[\w.-][\w@+=:./-]*", word) else f'"{word}"'
 
 
 def _typed(value: object) -> str:

@@ -106,7 +106,7 @@ def main() -> None:
             status = run_command(sys.argv[1:])
         except OSError as error:
             output.silence()
-            status = _fail(str(error), 1)
+            status = 0 if output.is_closed_pipe(error) else _fail(str(error), 1)
         if status == interrupts.INTERRUPTED:
             interrupts.exit_at_once()
     gc.freeze()  # nor need they be searched for it on the way out

@@ -1,5 +1,6 @@
 """Results go to standard output; progress and messages go to standard error."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable
@@ -16,9 +17,18 @@ def say(lines: Iterable[str]) -> None:
         for line in lines:
             print(printable(line))
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         silence()
         raise typer.Exit from None
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows calls it an invalid argument, as it does a bad name for a file."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def silence() -> None:

@@ -35,9 +35,12 @@ PlayersLike = Iterable[PlayerLike] | PlayerLike
 
 def parse_entrant(text: str) -> Entrant:
     """NAME:BANKROLL:STRATEGY:UNIT, of which all but the name may be left off the end."""
-    name, *rest = text.split(":")
-    if len(rest) > 3:  # a Windows path has a colon of its own
-        rest = [rest[0], ":".join(rest[1:-1]), rest[-1]]
+    name, *rest = text.split(":", 2)
+    if len(rest) == 2:
+        strategy, colon, unit = rest[1].rpartition(":")
+        is_after_a_drive = unit.startswith(("\\", "/")) or ".toml" in unit.lower()
+        if colon and not is_after_a_drive:
+            rest[1:] = strategy, unit
     return Entrant(name, *rest)
 
 

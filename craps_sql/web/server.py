@@ -1,6 +1,5 @@
 """Serving the pages, to this machine alone."""
 
-import os
 import socket
 import threading
 import time
@@ -62,5 +61,5 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        why = os.strerror(error.errno or 0)
+        why = str(error.strerror).partition(" (while")[0]  # os.strerror lacks Windows' reasons
         raise InvalidInput(f"cannot listen on port {port}: {why}; leave out --port") from None

@@ -37,9 +37,19 @@ _MOVE_LAST_ID = "UPDATE last_ids SET last_id = ? WHERE table_name = ?"
 
 def engine(url: URL, create: bool) -> Engine:
     path = url.database or ":memory:"
-    if not create and not Path(path).exists():
-        raise NotFound(f"there is no database at {path}; `craps-sql run` makes one")
+    if not create:
+        _check_exists(path)
     return _engine(path, create)
+
+
+def _check_exists(path: str) -> None:
+    """`Path.exists` hides some failures and raises others, and which depends on the Python."""
+    try:
+        Path(path).stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise NotFound(f"there is no database at {path}; `craps-sql run` makes one") from None
+    except OSError as error:
+        raise StorageError(f"cannot use {path}: {error.strerror}") from None
 
 
 @lru_cache(maxsize=16)

@@ -7,8 +7,9 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self, TypeVar
+from urllib.parse import quote
 
 from craps_sql import cancelling
 from craps_sql.errors import DatabaseGone, StorageError
@@ -92,7 +93,7 @@ class LockedFile(File):
     def open(cls, path: Path) -> Self:
         if _logs_outlive_the_file(path):
             _clear_away_logs(path)
-        file = cls.at(path.as_uri())
+        file = cls.at(uri(path))
         file.path, file._inodes = path, {path: _inode(path)}
         return file
 
@@ -105,7 +106,7 @@ class LockedFile(File):
             self.rollback()
             raise
         if self._copier is None:  # now, so that it has this very file even if that is moved
-            self._copier = File.at(f"{self.path.as_uri()}?mode=rw")
+            self._copier = File.at(f"{uri(self.path)}?mode=rw")
             self._version()
             self._inodes[_log(self.path)] = _inode(_log(self.path))
         super().commit()
@@ -167,7 +168,7 @@ class FrozenFile(File):
     @classmethod
     def open(cls, path: Path) -> Self:
         stamp = _stamp(path)
-        file = cls.at(f"{path.as_uri()}?mode=ro&immutable=1")
+        file = cls.at(f"{uri(path)}?mode=ro&immutable=1")
         file.path, file._stamp = path, stamp
         return file
 
@@ -189,7 +190,12 @@ def open_file(path: Path, create: bool) -> File:
         return LockedFile.open(path)
     if create:
         raise StorageError(f"cannot write to {given}: it or its folder is read-only")
-    return LockedFile.open(path) if _log(path).exists() else FrozenFile.open(path)
+    return LockedFile.open(path) if _stat(_log(path)) else FrozenFile.open(path)
+
+
+def uri(path: PurePath) -> str:
+    """`Path.as_uri` would make a host of a Windows share's server, and SQLite refuses a host."""
+    return "file:" + quote(os.fsencode(path), safe="")
 
 
 def _log(path: Path, kind: str = "wal") -> Path:
