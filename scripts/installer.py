@@ -4,7 +4,8 @@ installer.py install [EXTRAS]
 installer.py check [EXTRAS]      exits with 0 if that is already done
 """
 
-# ruff: noqa: PTH - every command waits for `check`, and pathlib is slow to import
+# Every command waits for `check`, and pathlib is slow to import.
+# ruff: noqa: PTH110, PTH118, PTH120, PTH123
 import os
 import sys
 
