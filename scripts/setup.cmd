@@ -28,8 +28,8 @@ echo error: craps-sql needs Python 3.11 or later; get it from python.org>&2
 exit /b 1
 
 rem Being on the path proves nothing: Windows has a "python" that only advertises the Store.
-rem So only a real one can answer 42. Some are batch files, which need "call" to come back.
+rem Some are batch files, which need "call" to come back.
 :try
-call %* -c "import sys; sys.exit(42 if sys.version_info.minor in range(11, 100) else 1)" <nul >nul 2>nul
-if %errorlevel% equ 42 set found=%*
+call %* -c "import sys; sys.exit(sys.version_info < (3, 11))" <nul >nul 2>nul
+if %errorlevel% equ 0 set found=%*
 exit /b 0
