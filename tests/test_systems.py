@@ -6,9 +6,11 @@ import runpy
 import shlex
 import sqlite3
 import sys
+import threading
 import tomllib
 from contextlib import closing
 from pathlib import Path, PureWindowsPath
+from subprocess import CompletedProcess
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -18,7 +20,10 @@ from packaging.requirements import Requirement
 
 from craps_sql import Entrant
 from craps_sql.analysis.command_line import windows_word
+from craps_sql.cancelling import cancellable
 from craps_sql.cli import output
+from craps_sql.errors import Cancelled
+from craps_sql.files.dice.workbook import sheets
 from craps_sql.files.entrants import parse_entrant
 from craps_sql.store.dialects.sqlite_file import uri
 
@@ -131,3 +136,10 @@ def test_an_install_lasts_until_the_needs_or_the_folder_change(monkeypatch):
     install("")
     Path("a b").rename("moved")
     assert not installer("moved")["is_installed"]("")
+
+
+def test_ctrl_c_while_a_workbook_opens_is_not_blamed_on_its_size(monkeypatch):
+    event = threading.Event()
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: event.set() or CompletedProcess([], -2))
+    with cancellable(event), pytest.raises(Cancelled):
+        sheets(b"PK\x03\x04")

@@ -7,7 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from craps_sql import limits
+from craps_sql import cancelling, limits
 from craps_sql.errors import InvalidInput
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -37,6 +37,7 @@ def sheets(data: bytes) -> dict[str, str]:
         )
     except subprocess.TimeoutExpired:
         raise InvalidInput(f"takes over {limits.WORKBOOK_SECONDS} s to open; {_WAY_OUT}") from None
+    cancelling.check()  # Ctrl-C reaches that process too
     answer = json.loads(done.stdout) if done.returncode == 0 else "large"
     if isinstance(answer, dict):
         return answer
