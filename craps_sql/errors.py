@@ -61,7 +61,8 @@ class ClusterError(CrapsError):
 
 def one_line(text: str) -> str:
     """`text` with no line break, no terminal escape and no password from a database URL."""
-    text = re.sub(r"(\w:/+[^:/@\s]*:).*@", r"\1***@", text)
+    # A URL that was taken for a path has backslashes on Windows.
+    text = re.sub(r"((?:\w:/+|\w\w:\\)[^:/@\s]*:).*@", r"\1***@", text)
     text = re.sub(r"(password=)[^&\s]*", r"\1***", text)
     return re.sub(r"\s*[\x00-\x1f\x7f-\x9f]+\s*", " ", text).strip()
 

@@ -54,8 +54,9 @@ def test_a_database_is_made_under_the_name_given():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows says only that it is not there")
-def test_a_database_that_cannot_be_looked_for_is_not_called_missing(command):
-    assert "name too long" in command("list", "--db", "x" * 300).refusal()
+@pytest.mark.parametrize("verb", ["list", "run"])
+def test_a_database_that_cannot_be_looked_for_is_not_called_missing(command, verb):
+    assert "name too long" in command(verb, "--db", "x" * 300).refusal()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """The database's own failures, in a line that a user can act on."""
 
 import logging
+import os
 import re
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,13 +42,11 @@ def reason(cause: BaseException, url: URL) -> str:
         name = getattr(cause, "sqlite_errorname", "")
         if name == "SQLITE_NOTADB":
             return "the file is not a database"
-        if name == "SQLITE_CANTOPEN" and not Path(url.database or "").parent.is_dir():
-            return "its folder does not exist"
-        if name == "SQLITE_CANTOPEN" and Path(url.database or "").is_dir():
-            return "it is a folder"
+        if name == "SQLITE_CANTOPEN" and (why := _why_not_opened(Path(url.database or ""))):
+            return why
         if name.startswith("SQLITE_BUSY"):
             return "another program is holding a write open; commit or close it there"
-        if name.startswith("SQLITE_CORRUPT") and Path(log := f"{url.database}-wal").exists():
+        if name.startswith("SQLITE_CORRUPT") and os.path.lexists(log := f"{url.database}-wal"):
             return f"{cause}; if you put a backup in its place, delete {log} and copy it again"
         if name.startswith("SQLITE_IOERR"):
             return f"{cause}; the disk may be full"
@@ -55,6 +55,15 @@ def reason(cause: BaseException, url: URL) -> str:
     if lost and (table := lost[1] or lost[2]) in Base.metadata.tables:
         return f"its table {table} has been dropped; `craps-sql init` makes it again, empty"
     return said
+
+
+def _why_not_opened(path: Path) -> str | None:
+    try:
+        return "it is a folder" if stat.S_ISDIR(path.stat().st_mode) else None
+    except (FileNotFoundError, NotADirectoryError):
+        return None if path.parent.is_dir() else "its folder does not exist"
+    except OSError as error:  # which `Path.is_dir` raises or hides, depending on the Python
+        return error.strerror
 
 
 def _first_line(cause: BaseException) -> str:

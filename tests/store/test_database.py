@@ -169,6 +169,8 @@ def test_reading_never_creates_a_file(command, arguments):
 
 @pytest.mark.parametrize("name", ["a?b#c.db", "100%.db", "two words.db", "file:x.db", "\u9ab0.db"])
 def test_any_file_name_works(command, name):
+    if sys.platform == "win32" and {*name} & {*"?:"}:
+        pytest.skip("Windows allows no such name")
     command("run", "--db", name)
     assert command("verify", "--db", name).status == 0
     assert [path.name for path in Path().iterdir()] == [name]
@@ -237,6 +239,7 @@ def test_a_read_only_session_cannot_write(target):
         "postgresql://ann:hunter2@127.0.0.1:port/db",
         "postgres:/ann:hunter2@127.0.0.1/db",
         "mysql://ann:hunter2@127.0.0.1/db",
+        r"postgresql:\ann:hunter2@127.0.0.1\db",
         "host=127.0.0.1 password=hunter2",
     ],
 )

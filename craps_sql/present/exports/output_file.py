@@ -24,16 +24,24 @@ def check_target(file: File, *endings: str) -> Path:
             file, f"its name must end in {', '.join(others)}{' or ' * bool(others)}{last}"
         )
     try:
-        if not path.parent.is_dir():
+        if not stat.S_ISDIR(_mode(path.parent)):
             raise cannot_write(file, "its folder does not exist")
-        if path.is_dir():
+        if stat.S_ISDIR(mode := _mode(path)):
             raise cannot_write(file, "it is a folder")
-        places = [path] * path.exists() + [path.resolve().parent] * (not path.is_char_device())
+        places = [path] * bool(mode) + [path.resolve().parent] * (not stat.S_ISCHR(mode))
         if not all(os.access(place, os.W_OK) for place in places):
             raise cannot_write(file, "permission denied")
     except OSError as error:
         raise cannot_write(file, error.strerror) from None
     return path
+
+
+def _mode(path: Path) -> int:
+    """0 if nothing is there. From Python 3.14, `Path.is_dir` and its kind hide every failure."""
+    try:
+        return path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return 0
 
 
 def write_whole(path: Path, content: bytes | Iterable[bytes]) -> None:
