@@ -20,6 +20,7 @@ from craps_sql.errors import plural
 from craps_sql.present.text import table
 
 GROUPS_SHOWN = 25
+NAME_SHOWN = 40  # letters, so that a row fits on a line and ten names beside the picture
 
 _SEVENS = "Rolls", "Sevens", "Rolls\nper 7", "95% interval"
 _VERDICTS = {
@@ -132,7 +133,10 @@ def needed_lines(result: Judgement) -> Iterator[str]:
 
 
 def group_name(group: Group) -> str:
-    return group.name or "(blank)"
+    """A long one loses its middle, since names often differ only at the end."""
+    if len(name := group.name or "(blank)") <= NAME_SHOWN:
+        return name
+    return f"{name[: NAME_SHOWN - 17]}...{name[-14:]}"
 
 
 def rarely(chance: float) -> str:

@@ -132,6 +132,24 @@ def test_hundreds_of_groups_show_those_that_stand_out():
     assert "allowing for 301 groups" in Path("days.svg").read_text(encoding="utf-8")
 
 
+def test_groups_that_end_alike_share_a_dot():
+    def marks(copies):
+        logs = [log_of(sevens, 12) for sevens in (0, 2, 3)] * copies
+        svg = plot_dice(judge_dice(grouped({str(n): log for n, log in enumerate(logs)}))).svg
+        return svg.count("fill: #1f77b4")  # Matplotlib's first colour
+
+    assert marks(4) == marks(100) == 3 + 1  # and one in the legend
+
+
+def test_a_long_name_loses_its_middle_but_not_in_the_json():
+    names = [f"Pat{'x' * 5000} day {n}" for n in (1, 2)]
+    result = judge_dice(grouped({names[0]: log_of(0, 90), names[1]: FACES, "y" * 40: FACES}))
+    text, svg = "\n".join(lines_of(result)), plot_dice(result).svg
+    for shown in text, svg:
+        assert "..." in shown and "x" * 40 not in shown and "day 1" in shown and "day 2" in shown
+    assert "y" * 40 in text and names[0] in to_json(result)
+
+
 def test_names_stay_text_in_the_picture_and_the_page():
     result = judge_dice(grouped({"_$a$": FACES, "<b>": [7], "": []}))
     plot_dice(result, "log.svg")

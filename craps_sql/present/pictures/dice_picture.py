@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.typing import ColorType
 
 MOST_LINES = 10  # as there are ten colours
-NAME_SHOWN = 40  # letters, so that ten names fit beside the picture
 
 
 def plot_dice(result: Judgement, file: Surface | None = None) -> Picture | None:
@@ -42,7 +41,7 @@ def plot_dice(result: Judgement, file: Surface | None = None) -> Picture | None:
 
 
 def _label(group: Group, named: bool) -> str:
-    name = wrapped(group_name(group)[:NAME_SHOWN]) if named else "This log"
+    name = wrapped(group_name(group)) if named else "This log"
     return f"{name}: {'no sevens' if group.srr is None else f'{group.srr:.2f}'}"
 
 
@@ -83,9 +82,10 @@ def _dots(
     axes: "Axes", groups: list[Group], top: float, color: "ColorType", label: str = ""
 ) -> None:
     """One that is off the scale, or has no seven, is an arrowhead at the top."""
-    rolls, ratio = np.array([g.rolls for g in groups]), np.array([g.srr or top for g in groups])
+    points = {(group.rolls, min(group.srr or top, top)) for group in groups}  # many share one
+    rolls, ratio = np.reshape(sorted(points), (-1, 2)).T
     for marker, chosen in ("o", ratio < top), ("^", ratio >= top):
         if chosen.any():
-            x, y = rolls[chosen], np.minimum(ratio[chosen], top)
+            x, y = rolls[chosen], ratio[chosen]
             axes.plot(x, y, marker, color=color, markersize=4, clip_on=False, label=label)
             label = ""
