@@ -28,9 +28,7 @@ _SENTENCES = {
 
 def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) -> Iterator[str]:
     yield f"Simulation {simulation.simulation_id}"
-    yield from text.origin(layout_of(simulation).rules.describe(), simulation.rng, simulation.seed)
-    if dice := model_of(simulation).description:
-        yield f"Dice:  {dice}"
+    yield from origin_of(simulation)
     for story in stories:
         yield from ("", f"Round {story.round_no}")
         for event in story.events:
@@ -46,6 +44,11 @@ def as_text(simulation: Simulation, stories: Iterable[RoundStory], why: bool) ->
 def sentence_of(event: Rolled | BetEvent, why: bool = False) -> str:
     """What a roll did to a bet is indented, and what a player did is not."""
     return _roll(event) if isinstance(event, Rolled) else _bet(event, why)
+
+
+def origin_of(simulation: Simulation) -> list[str]:
+    rules, dice = layout_of(simulation).rules.describe(), model_of(simulation).description
+    return text.origin(rules, simulation.rng, simulation.seed, dice)
 
 
 def ending_of(story: RoundStory) -> str:

@@ -105,6 +105,7 @@ def _span(widths: Sequence[int]) -> int:
     return sum(widths) + len(GAP) * (len(widths) - 1)
 
 
-def origin(rules: str, rng: str | None, seed: int | None) -> list[str]:
-    """The lines by which every result names its rules and its seed."""
-    return [f"Rules: {rules}", "Dice:  as supplied" if seed is None else f"Seed:  {seed} ({rng})"]
+def origin(rules: str, rng: str | None, seed: int | None, dice: str | None = None) -> list[str]:
+    """The lines by which every result names its rules, its seed and any dice that are not fair."""
+    lines = [f"Rules: {rules}", "Dice:  as supplied" if seed is None else f"Seed:  {seed} ({rng})"]
+    return [*lines, f"Dice:  {dice}"] if dice else lines

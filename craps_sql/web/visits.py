@@ -30,6 +30,7 @@ TEMPLATES.filters |= {
     "dollars": text.dollars,
     "percent": text.percent,
     "count": "{:,}".format,
+    "pairs": lambda names: [(name, name) for name in names],  # choices that are their own words
     "lines": lambda lines: Markup("\n".join(blocks(lines))),  # which escapes them
 }
 

@@ -11,7 +11,7 @@ from craps_sql.game.engine.state import Refusal
 from craps_sql.game.house.book import Result
 from craps_sql.game.house.money import show, to_dollars
 from craps_sql.present.replay_text import sentence_of
-from craps_sql.present.table.felt import Felt, felt_of, ratio
+from craps_sql.present.table.felt import Felt, dice_of, felt_of, ratio
 from craps_sql.present.table.terms import Terms, edge_in_words, house_edge, terms_of
 from craps_sql.present.text import dollars
 
@@ -107,9 +107,7 @@ def closed_bets(state: TableState) -> set[str]:
 
 
 def felt_at(state: TableState) -> Felt:
-    roll: tuple[int, int] | int | None = None
-    for last in state.rolls[-1:]:
-        roll = (last.die1, last.die2) if last.die1 and last.die2 else last.total
+    roll = dice_of(state.rolls[-1]) if state.rolls else None
     stakes = ((bet.player, bet.name, to_dollars(bet.stake), bet.off) for bet in state.all_bets)
     return felt_of(state.layout, state.table.point, roll, stakes)
 

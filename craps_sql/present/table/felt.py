@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from craps_sql.analysis.history.replay import Rolled
 from craps_sql.game.house.book import Made
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.house.rules import ALWAYS
@@ -79,6 +80,13 @@ def felt_of(
         places=places,
         players=sorted({stake.player for stake in up}),
     )
+
+
+def dice_of(roll: Rolled | None) -> tuple[int, int] | int | None:
+    """As `felt_of` takes them."""
+    if roll is None:
+        return None
+    return (roll.die1, roll.die2) if roll.die1 and roll.die2 else roll.total
 
 
 @lru_cache(maxsize=2048)

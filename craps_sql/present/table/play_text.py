@@ -26,9 +26,8 @@ _ORDERS = (
 
 def welcome(state: TableState) -> Iterator[str]:
     yield f"Simulation {state.table_id}, played by hand"
-    yield from text.origin(state.layout.rules.describe(), state.rng, state.seed)
-    if state.model.description:
-        yield f"Dice:  {state.model.description}"
+    rules = state.layout.rules.describe()
+    yield from text.origin(rules, state.rng, state.seed, state.model.description)
     yield "Type a bet such as `pass 10`, then `roll`. `help` has the rest."
     yield ""
     yield from bets(state)

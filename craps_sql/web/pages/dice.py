@@ -57,6 +57,7 @@ def _verdict(typed: dict[str, str], upload: object) -> dict[str, Any]:
     return {
         "title": title,
         "file": file,
+        "name": name,
         "verdict": verdict,
         "working": [line for line in lines if line not in verdict],
         "picture": b64encode(svg_of(partial(plot_dice, result))).decode(),

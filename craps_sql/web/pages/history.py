@@ -25,13 +25,12 @@ from craps_sql.present.details_text import detail_lines
 from craps_sql.present.listings import contents_rows
 from craps_sql.present.pictures.canvas import svg_of
 from craps_sql.present.pictures.report_picture import plot_report
-from craps_sql.present.replay_text import ending_of, sentence_of
+from craps_sql.present.replay_text import ending_of, origin_of, sentence_of
 from craps_sql.present.report_text import closing_in_lines, report_lines
-from craps_sql.present.table.felt import felt_of
+from craps_sql.present.table.felt import dice_of, felt_of
 from craps_sql.store import catalog
 from craps_sql.store.contents import list_stored
 from craps_sql.store.simulations.history import History
-from craps_sql.store.values.stored_weights import model_of
 from craps_sql.web.database import Database
 from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, go_to, post
@@ -126,8 +125,6 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
 
     rolls, roll_no = [each for each in story.events if isinstance(each, Rolled)], moment.roll_no
     roll, is_last = rolls[roll_no - 1] if roll_no else None, roll_no == len(rolls)
-    total = roll.total if roll else None
-    dice = (roll.die1, roll.die2) if roll and roll.die1 and roll.die2 else total
     tags = _tags([each.name for each in moment.players])
     stakes = [(tags[name], bet, amount, off) for name, bet, amount, off in moment.stakes]
     rounds = {"from": round_no, "to": round_no}
@@ -137,7 +134,7 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
         "on": (round_no + 1, 0) if is_last else (round_no, roll_no + 1),
         "playing": playing and not (is_last and round_no == end),
         "view": replace(
-            felt_of(history.layout, moment.point, dice, stakes), players=[*tags.values()]
+            felt_of(history.layout, moment.point, dice_of(roll), stakes), players=[*tags.values()]
         ),
         "tags": tags,
         "said": roll and sentence_of(roll),
@@ -145,7 +142,7 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
         "seats": _seats(moment, players),
         "bettors": [each.player_name for each in players if each.starting_bankroll_cents],
         "only": only and moment.players[0].name,
-        "origin": _origin(history),
+        "origin": origin_of(simulation),
         "command": command_for("replay", item, **rounds, player=only, db=_db(visit)),
         "sql": ROUND_SQL.format(item, round_no),
         "problem": problem,
@@ -167,12 +164,6 @@ def _seats(moment: Moment, players: list[Player]) -> list[dict[str, Any]]:
         strategy = rows[each.name].strategy_name or "by hand"
         seats.append({"now": each, "net": net, "strategy": strategy, "told": told})
     return seats
-
-
-def _origin(history: History) -> list[str]:
-    simulation = history.simulation
-    lines = text.origin(history.layout.rules.describe(), simulation.rng, simulation.seed)
-    return [*lines, f"Dice:  {dice}"] if (dice := model_of(simulation).description) else lines
 
 
 def _report(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]:

@@ -51,7 +51,6 @@ def _form_page(visit: Visit, form: Form, problem: str | None = None, said: str =
         form=form,
         forms=forms,
         rules=NAMED,
-        pairs=lambda names: [(name, name) for name in names],
         ranks=FIGURES,
         trials=(comparisons.DEFAULT_TRIALS, sweeps.DEFAULT_TRIALS),
         problem=None if mistake else problem,

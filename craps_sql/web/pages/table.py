@@ -44,7 +44,7 @@ def show(visit: Visit, problem: str = "", refused: str = "") -> Response:
         problem=problem,
         refused=refused,
         defaults=hand_tables,
-        rule_sets=[(name, name) for name in NAMED],
+        rule_sets=NAMED,
         command=f"{command_line('play', [], {'db': other_db})} {state.table_id}",
         sql=_SQL.format(state.table_id),
     )
