@@ -15,6 +15,8 @@ from craps_sql.store.database import Target, connect, describe
 class Database:
     def __init__(self, target: Target) -> None:
         self.target, self.name = target, describe(target)
+        # For --db in a command that a page shows, unless it would open this one anyway.
+        self.option = None if self.name == describe(None) else self.name
 
     def reading(self) -> AbstractContextManager[Session]:
         """All that a GET may use."""

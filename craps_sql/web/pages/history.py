@@ -61,7 +61,7 @@ def stored(visit: Visit, problem: str | None = None) -> Response:
         "history.html",
         rows=rows[(page - 1) * PER_PAGE : page * PER_PAGE],
         **{"page": page, "pages": pages, "most": limits.PAGE_ROUNDS, "usual": USUAL_ROUNDS},
-        command=command_line("list", [], {"db": _db(visit)}),
+        command=command_line("list", [], {"db": visit.database.option}),
         problem=problem,
     )
 
@@ -95,7 +95,7 @@ def _of_a_simulation(
                     found: dict[str, Any] = {"problem": None} | values(visit, db, simulation)
                     return visit.page(template, item=item, name=simulation.name, **found)
             except CrapsError as error:
-                verify = command_for("verify", item, db=_db(visit))
+                verify = command_for("verify", item, db=visit.database.option)
                 return visit.page(
                     "damage.html", item=item, name=None, problem=str(error), command=verify
                 )
@@ -143,7 +143,7 @@ def _replay(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
         "bettors": [each.player_name for each in players if each.starting_bankroll_cents],
         "only": only and moment.players[0].name,
         "origin": origin_of(simulation),
-        "command": command_for("replay", item, **rounds, player=only, db=_db(visit)),
+        "command": command_for("replay", item, **rounds, player=only, db=visit.database.option),
         "sql": ROUND_SQL.format(item, round_no),
         "problem": problem,
     }
@@ -187,8 +187,8 @@ def _report(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any]
             result.caveat or "",
         ],
         "picture": (drawn and f"{picture}?games={drawn}") if running else picture,
-        "command": command_for("report", item, games=sizes or None, db=_db(visit)),
-        "resume": command_for("resume", item, db=_db(visit)),
+        "command": command_for("report", item, games=sizes or None, db=visit.database.option),
+        "resume": command_for("resume", item, db=visit.database.option),
         "sql": f"SELECT * FROM probability_report WHERE simulation_id = {item};",
     }
 
@@ -203,7 +203,7 @@ def _details(visit: Visit, db: Session, simulation: Simulation) -> dict[str, Any
     item = simulation.simulation_id
     return {
         "details": [*detail_lines(report_details(db, item))],
-        "command": command_for("report", item, details=True, db=_db(visit)),
+        "command": command_for("report", item, details=True, db=visit.database.option),
     }
 
 
@@ -223,12 +223,6 @@ def _draw(database: Database, item: int, games: int | None) -> bytes:
 
 
 _draw_once = lru_cache(maxsize=8)(_draw)
-
-
-def _db(visit: Visit) -> str | None:
-    """For --db, if a command needs it."""
-    database = visit.database
-    return None if database.target in (None, "craps.db") else database.name
 
 
 ROUTES = [

@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from starlette.responses import Response
 
 from craps_sql import checks, services
-from craps_sql.analysis.command_line import command_line
 from craps_sql.analysis.history.table_state import TableState
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, located
 from craps_sql.files.toml_tables import parse_toml
@@ -18,6 +17,7 @@ from craps_sql.game.house.rule_sets import NAMED
 from craps_sql.jobs import hand_tables
 from craps_sql.present.table import commentary
 from craps_sql.present.table.felt import CHIPS, Stake
+from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, go_to, post
 
 Move = Callable[[Session, TableState, Visit], object]
@@ -33,7 +33,6 @@ def show(visit: Visit, problem: str = "", refused: str = "") -> Response:
         state = hand_tables.look_at_table(db, visit.number("table") or None)
     slots, chips = commentary.slots_now(state), _chips(state)
     usual = next((amount for amount in chips if float(amount) >= _USUAL_CHIP), [*chips][-1])
-    other_db = None if visit.database.name == "craps.db" else visit.database.name
     return visit.page(
         "table.html",
         state=state,
@@ -45,7 +44,7 @@ def show(visit: Visit, problem: str = "", refused: str = "") -> Response:
         refused=refused,
         defaults=hand_tables,
         rule_sets=NAMED,
-        command=f"{command_line('play', [], {'db': other_db})} {state.table_id}",
+        command=command_for("play", state.table_id, db=visit.database.option),
         sql=_SQL.format(state.table_id),
     )
 
