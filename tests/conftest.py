@@ -1,5 +1,6 @@
 """Fixtures. With CRAPS_SQL_TEST_POSTGRES set to a server's URL, tests of a `target` run on both."""
 
+import gc
 import json
 import os
 import uuid
@@ -28,6 +29,12 @@ def pytest_collection_modifyitems(items):
             or "postgres_url" in item.fixturenames
         ):
             item.add_marker("postgres")
+
+
+def pytest_collection_finish():
+    """As the command does. Searching all that has been imported for garbage is slow."""
+    gc.set_threshold(100_000)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -114,3 +121,9 @@ def cli(command, target, monkeypatch):
     """`command`, on each kind of database."""
     monkeypatch.setenv("CRAPS_SQL_DB", target)
     return command
+
+
+@pytest.fixture
+def _no_bankroll_needed(monkeypatch):
+    """Skips the long trials with ample money, for a test that does not read that figure."""
+    monkeypatch.setattr("craps_sql.jobs.comparisons.bankroll_needed", lambda *_: 0)

@@ -77,6 +77,7 @@ def agree(exact, sampled, trials):
     ],
     ids=["rolls", "rounds", "goal"],
 )
+@pytest.mark.usefixtures("_no_bankroll_needed")
 def test_sampling_agrees_for_every_built_in(memory, name, options):
     if name in ("collect-and-press", "labouchere"):  # which soon have millions of states
         options = {**options, "rounds": None, "rolls": 10}

@@ -74,6 +74,7 @@ def test_a_goal_reached_by_playing_out_counts(memory):
     ],
     ids=["rolls", "shooters", "no limit"],
 )
+@pytest.mark.usefixtures("_no_bankroll_needed")
 def test_the_endings_add_up_and_the_goal_is_what_is_walked_away_with(memory, name, terms):
     goal = 100 * terms["win_goal"]
     (sampled,) = compare(memory, name, trials=2000, seed=3, **terms).strategies
