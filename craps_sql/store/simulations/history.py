@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, Dialect, case, func, literal_column, select
 from sqlalchemy.orm import Session
 
 from craps_sql import cancelling
@@ -162,7 +162,7 @@ class History:
 
     def _bets(self, *where: ColumnElement[bool]) -> tuple[Numbers, Records]:
         kinds = (*self.layout.rules.pays,)
-        found = self.columns(_bet_columns(kinds), BETS, *where)
+        found = self.columns(_bet_columns(kinds, self.db.connection().dialect), BETS, *where)
         ids, bets = found.pop("id"), np.zeros(len(found["seat"]), BET)
         found["seat"] = self._seats(found["seat"], "bets", "player_id", ids)
         forms = np.unique(found["form"])
@@ -247,7 +247,8 @@ def missing_round(simulation_id: int, round_no: int) -> DamagedRow:
 
 
 @lru_cache(maxsize=16)
-def _bet_columns(kinds: tuple[str, ...]) -> Mapping[str, Any]:
+def _bet_columns(kinds: tuple[str, ...], dialect: Dialect) -> Mapping[str, Any]:
+    """As text, since SQLAlchemy would take longer to walk them than SQLite does to run them."""
     # Columns with few values travel as the digits of one number.
     digits = [
         (func.coalesce(_code(Bet.bet_type, kinds), literal(len(kinds))), 256),
@@ -259,7 +260,7 @@ def _bet_columns(kinds: tuple[str, ...]) -> Mapping[str, Any]:
     form: ColumnElement[Any] = sound(Bet.progress)
     for digit, base in reversed(digits):
         form = form * literal(base) + digit
-    return {
+    columns: dict[str, Any] = {
         **{"id": Bet.bet_id, "form": form, "seat": sound(Bet.player_id)},
         **{"stake": sound(Bet.bet_amount_cents), "vig": sound(Bet.vig_cents)},
         **{"round": sound(Round.round_no), "roll": sound(Bet.placed_roll_no)},
@@ -268,6 +269,8 @@ def _bet_columns(kinds: tuple[str, ...]) -> Mapping[str, Any]:
         "settled_round": sound(Bet.settled_round_no, 0),
         "settled_roll": sound(Bet.settled_roll_no, 0),
     }
+    in_full = {"dialect": dialect, "compile_kwargs": {"literal_binds": True}}
+    return {name: literal_column(f"({each.compile(**in_full)})") for name, each in columns.items()}
 
 
 def _code(column: Any, values: Sequence[str | None]) -> ColumnElement[int]:
