@@ -149,11 +149,10 @@ class Chain:
     def _work(self, job: Job, clock: Clock, last: bool = False, negligible: float = 0.0) -> None:
         self.lone.run(self.space, int(job), int(clock), last, self.now, self.later, negligible)
         self.lone.check_fault("in a state that play can reach")
+        if self.log["full"] and has_room(self.lone.chart):
+            self.refuse(f"over {len(self.now) - 1:,} states")
         if self.log["full"]:
-            need = (
-                f"over {len(self.now) - 1:,} states or {len(self.lone.chart.keys) - 1:,} positions"
-            )
-            self.refuse(need, TooLarge if has_room(self.lone.chart) else ChartFull)
+            self.refuse(f"over {len(self.lone.chart.keys) - 1:,} positions", ChartFull)
         self.moves += int(self.log["moved"]) + self.size // 8 + 5_000  # a call has its cost too
 
     def _endings(self, settled: NDArray[np.float64]) -> NetsByEnding:
