@@ -133,7 +133,7 @@ def roll_dice(db: Session, shooter_id: int) -> DiceRoll:
     """Stores one roll and settles what it decides. A logged roll keeps its logged shooter."""
     with _seated(db, shooter_id, rolls=1) as (loaded, seat):
         draw = _next_draws(loaded, 1)[0]
-        _roll(loaded, seat, dealer.roll_of(loaded.table, loaded.model.rolls, draw))
+        _roll(loaded, seat, dealer.roll_of(loaded.table.point, loaded.model.rolls, draw))
         return catalog.just_saved(db, DiceRoll, save(db, loaded).first_roll_id)
 
 
@@ -245,7 +245,7 @@ def _rest_of_round(loaded: LoadedTable) -> list[int]:
             loaded.dice, loaded.table.rolls + len(rolls), _ROLLS_PER_SAVE
         )
         for count, draw in enumerate(_next_draws(loaded, _ROLLS_PER_SAVE, len(rolls)), 1):
-            rolls.append(roll := int(loaded.model.rolls[min(point, 1), draw]))
+            rolls.append(roll := dealer.roll_of(point, loaded.model.rolls, draw))
             if not (point := loaded.layout.throw(point, roll).next_point) or count in ends:
                 return rolls
 

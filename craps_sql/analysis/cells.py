@@ -86,9 +86,8 @@ def _break_evens(cells: Iterable[Cell]) -> Iterator[BreakEven]:
     for line in lines.values():
         for low, high in pairwise(sorted(line, key=lambda cell: cell.settings["srr"])):
             if low.mean_net <= 0 < high.mean_net:
-                means, ratios = zip(
-                    *((c.mean_net, c.settings["srr"]) for c in (low, high)), strict=True
-                )
+                means = low.mean_net, high.mean_net
+                ratios = low.settings["srr"], high.settings["srr"]
                 others = {name: value for name, value in low.settings.items() if name != "srr"}
                 yield BreakEven(low.title, others, float(np.interp(0, means, ratios)))
                 break

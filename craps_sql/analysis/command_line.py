@@ -17,10 +17,15 @@ from craps_sql.game.trials.question import ROLLS_PER_HOUR, Question
 
 
 def command_line(verb: str, strategies: Sequence[object], options: Mapping[str, Any]) -> str | None:
-    """A mapping is an option that is repeated, as NAME=VALUE."""
+    """There is none for a Python function."""
     if not all(isinstance(each, Strategy) for each in strategies):
         return None
-    words = ["craps-sql", verb, *(each.name for each in cast(Sequence[Strategy], strategies))]
+    return command_for(verb, *(s.name for s in cast(Sequence[Strategy], strategies)), **options)
+
+
+def command_for(verb: str, /, *arguments: object, **options: Any) -> str:
+    """A mapping is an option that is repeated, as NAME=VALUE."""
+    words = ["craps-sql", verb, *map(str, arguments)]
     for name, value in options.items():
         option = "--" + name.replace("_", "-")
         if name in ("set", "vary"):
@@ -69,7 +74,7 @@ def options_of(question: Question) -> dict[str, Any]:
         if each.parameters[name] != default
     }
     dice = question.dice
-    weights = None if dice.srr or dice == FAIR else dice.file or "WEIGHTS.toml"
+    weights = None if dice.srr or dice == FAIR else dice.file or dice
     options |= _table_options(question.rules) | {"srr": dice.srr, "weights": weights}
     return options | {"set": settings}
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from craps_sql.analysis.distribution import Array
 from craps_sql.analysis.intervals import share_interval
-from craps_sql.game.dice.codes import TOTALS, WITH_FACES
+from craps_sql.game.dice.codes import TOTALS, WAYS, WITH_FACES
 
-WAYS = np.bincount(TOTALS[:WITH_FACES])[2:]  # to roll each total from 2 to 12
 LEAST_EXPECTED = 5  # of the rarest outcome, for the chi-square distribution to apply
 ROLLS_FOR_FACES, ROLLS_FOR_TOTALS = 6 * LEAST_EXPECTED, 36 * LEAST_EXPECTED
 ROLLS_FOR_VERDICT = ROLLS_FOR_FACES
@@ -106,7 +105,7 @@ def _tests(pairs: Array, totals: Array) -> tuple[list[ChiSquare], list[ChiSquare
         if _is_unsorted(pairs):
             each_die = [_test("die 1", first, even), _test("die 2", second, even)]
     if totals.sum() >= ROLLS_FOR_TOTALS:
-        tests.append(_test("totals", totals, WAYS))
+        tests.append(_test("totals", totals, np.array([*WAYS.values()])))
     return tests, each_die
 
 

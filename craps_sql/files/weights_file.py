@@ -16,7 +16,7 @@ from craps_sql.errors import InvalidInput, located, one_line, quoted
 from craps_sql.files.dice.log import read_dice
 from craps_sql.files.paths import read_text
 from craps_sql.files.toml_tables import entries, parse_toml, settings
-from craps_sql.game.dice.codes import FACES, TOTALS, WITH_FACES, Recording, code_of_total
+from craps_sql.game.dice.codes import FACES, TOTALS, WAYS, WITH_FACES, Recording, code_of_total
 from craps_sql.game.dice.model import EVEN, FAIR, RAREST, DiceModel, Weights, whole_weights
 from craps_sql.game.house.money import Amount, to_number
 
@@ -25,7 +25,6 @@ _KINDS = ("srr", "faces", "totals", "pairs")
 _LOG = ("log", "dice_format", "dice_columns", "where")
 _PAIR = re.compile(r"[\[(]?([0-9])\D{0,5}([0-9])[\])]?")
 _MOST_ZEROS = 400  # after the point; more than a float can have
-_WAYS = np.bincount(TOTALS[:WITH_FACES]).tolist()
 
 
 def choose_model(
@@ -34,7 +33,9 @@ def choose_model(
     if weights is None:
         if srr is None:
             return FAIR
-        return DiceModel(_by_srr(srr), _by_srr(srr), float(_ratio(srr)))
+        ratio = _ratio(srr)
+        always = _by_ratio(ratio)
+        return DiceModel(always, always, float(ratio))
     if srr is not None:
         raise InvalidInput("give srr or weights, not both")
     if isinstance(weights, DiceModel):
@@ -73,7 +74,7 @@ def _counted(log: Recording) -> DiceModel:
     pairs = counts[:WITH_FACES].reshape(6, 6)
     weights = whole_weights(
         [
-            Fraction(int(both), 2) + Fraction(int(counts[code_of_total(total)]), _WAYS[total])
+            Fraction(int(both), 2) + Fraction(int(counts[code_of_total(total)]), WAYS[total])
             for both, total in zip((pairs + pairs.T).flat, TOTALS, strict=False)
         ]
     )
@@ -91,7 +92,8 @@ def _written(table: Mapping[str, Any], folder: Path) -> DiceModel:
             option = r"--dice-(format|columns) (\w+(?:,\w+)?)"
             raise InvalidInput(re.sub(option, r'dice_\1 = "\2"', str(error))) from None
     if "come_out" not in given:
-        return DiceModel(_weights(given), _weights(given))
+        always = _weights(given)
+        return DiceModel(always, always)
     with located("come_out"):
         come_out = _weights(settings(given.pop("come_out"), _KINDS, "it"))
     return DiceModel(come_out, _weights(given) if given else EVEN)
@@ -102,20 +104,20 @@ def _weights(given: Mapping[str, Any]) -> Weights:
         raise InvalidInput("give exactly one of srr, faces, totals and pairs")
     ((kind, table),) = given.items()
     if kind == "srr":
-        return _by_srr(table)
+        return _by_ratio(_ratio(table))
     if kind == "faces":
         faces = _by_outcome(table, kind, [(face,) for face in range(1, 7)])
         return whole_weights([faces[die1,] * faces[die2,] for die1, die2 in FACES])
     if kind == "totals":
         totals = _by_outcome(table, kind, [(total,) for total in range(2, 13)])
-        return whole_weights([totals[sum(pair),] / _WAYS[sum(pair)] for pair in FACES])
+        return whole_weights([totals[sum(pair),] / WAYS[sum(pair)] for pair in FACES])
     pairs = _by_outcome(table, kind, [(low, high) for low, high in FACES if low <= high])
     return whole_weights([pairs[min(pair), max(pair)] / len({*pair}) for pair in FACES])
 
 
-def _by_srr(srr: object) -> Weights:
+def _by_ratio(ratio: Fraction) -> Weights:
     """One 7 in so many rolls, with all the other rolls as likely as each other."""
-    return whole_weights([Fraction(5) if sum(pair) == 7 else _ratio(srr) - 1 for pair in FACES])
+    return whole_weights([Fraction(5) if sum(pair) == 7 else ratio - 1 for pair in FACES])
 
 
 def _ratio(srr: object) -> Fraction:

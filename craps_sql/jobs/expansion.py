@@ -21,6 +21,8 @@ from craps_sql.store.comparisons import stored_question
 from craps_sql.store.values import encoding
 from craps_sql.store.values.damage import DamagedRow
 
+Rows = dict[str, tuple[ComparedStrategy, Trial]]
+
 
 def expand(
     db: Session,
@@ -30,35 +32,39 @@ def expand(
     pace: Pace | None = None,
 ) -> RunResult:
     """Stores a trial as a simulation, with a player for each strategy or just the one named."""
-    return _expand(db, comparison_id, trial_no, [] if strategy is None else [strategy], pace)
+    found = _find(db, comparison_id, trial_no, [] if strategy is None else [strategy])
+    return _expand(db, *found, pace)
 
 
 def expanded(
     db: Session, comparison_id: int, trial_no: int, strategies: Collection[str], pace: Pace
 ) -> int:
     """The id of a simulation of that trial for just these strategies, stored if there is none."""
-    comparison = catalog.find(db, Comparison, comparison_id)
-    trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
-    names = [*_rows_of(db, comparison, trial_no, strategies)]
+    comparison, trial_no, rows = _find(db, comparison_id, trial_no, strategies)
     alike = select(Simulation.simulation_id).filter_by(
         name=_name(comparison, trial_no), seed=comparison.seed, trial_no=trial_no, unfinished=False
     )
     for simulation_id in db.scalars(alike).all():
-        if [player.player_name for player in catalog.players_of(db, simulation_id)] == names:
+        if [player.player_name for player in catalog.players_of(db, simulation_id)] == [*rows]:
             return simulation_id
-    return _expand(db, comparison_id, trial_no, strategies, pace).simulation_id
+    return _expand(db, comparison, trial_no, rows, pace).simulation_id
 
 
 def _name(comparison: Comparison, trial_no: int) -> str:
     return f"trial {trial_no} of comparison {comparison.comparison_id}"
 
 
-def _expand(
-    db: Session, comparison_id: int, trial_no: int, wanted: Collection[str], pace: Pace | None
-) -> RunResult:
+def _find(
+    db: Session, comparison_id: int, trial_no: int, wanted: Collection[str]
+) -> tuple[Comparison, int, Rows]:
     comparison = catalog.find(db, Comparison, comparison_id)
     trial_no = checks.whole_number(trial_no, "the trial", comparison.trials_played)
-    rows = _rows_of(db, comparison, trial_no, wanted)
+    return comparison, trial_no, _rows_of(db, comparison, trial_no, wanted)
+
+
+def _expand(
+    db: Session, comparison: Comparison, trial_no: int, rows: Rows, pace: Pace | None
+) -> RunResult:
     question = stored_question(
         comparison, [encoding.stored_strategy(row) for row, _ in rows.values()]
     )
@@ -73,14 +79,11 @@ def _expand(
     return start_run(db, Setup(question.rules, dice, _name(comparison, trial_no), players), pace)
 
 
-def _rows_of(
-    db: Session, comparison: Comparison, trial_no: int, wanted: Collection[str]
-) -> dict[str, tuple[ComparedStrategy, Trial]]:
+def _rows_of(db: Session, comparison: Comparison, trial_no: int, wanted: Collection[str]) -> Rows:
     """Each strategy and its row for this trial, by the name that it will have as a player."""
-    mine = {"comparison_id": comparison.comparison_id}
-    compared = select(ComparedStrategy).filter_by(**mine).order_by(ComparedStrategy.strategy_no)
-    strategies = {row.strategy_no: row for row in catalog.all_rows(db, compared)}
-    played = select(Trial).filter_by(**mine, trial_no=trial_no)
+    compared = catalog.strategies_of(db, comparison.comparison_id)
+    strategies = {row.strategy_no: row for row in compared}
+    played = select(Trial).filter_by(comparison_id=comparison.comparison_id, trial_no=trial_no)
     trials = {row.strategy_no: row for row in catalog.all_rows(db, played)}
     names = [row.strategy_name for row in strategies.values()]
     # Numbers run from 1, and a strategy that is named has no need of the others.

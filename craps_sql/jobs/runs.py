@@ -34,7 +34,7 @@ from craps_sql.game.strategy.plan import Op, Plan
 from craps_sql.game.strategy.script import plain_parameters
 from craps_sql.jobs.pace import Pace, Progress
 from craps_sql.jobs.run_options import RunRequest, prepare_run
-from craps_sql.models import Player, Round, Simulation
+from craps_sql.models import Player, Simulation
 from craps_sql.store import catalog, space
 from craps_sql.store.simulations import first_rows, supplied_dice
 from craps_sql.store.simulations.history import History, missing_round
@@ -367,7 +367,7 @@ class _Run:
         if not supplied_dice.session_ends(loaded.dice, 0, int(loaded.table.rolls)):
             return 0
         history = History(self.db, catalog.find(self.db, Simulation, self.simulation_id), [])
-        return len(history.session_rounds(Round.outcome.is_(None)))
+        return len(history.rounds_cut_short())
 
 
 def _most_rows_per_roll(plan: Plan) -> int:

@@ -34,12 +34,17 @@ def picture_of(result: Result) -> Draw | None:
     return _views(result)[1]
 
 
-def write_html(result: Result, file: File) -> None:
-    """Writes one page, picture and all, for someone who has only a browser."""
+def picture_if_any(result: Result) -> Draw | None:
+    """For a page, which leaves out a picture that would be refused for having nothing in it."""
     from craps_sql.analysis.cells import SweepResult
 
     is_blank = isinstance(result, SweepResult) and not result.cells[0].ranked
-    write_page(file, lines_of(result, with_command=True), None if is_blank else picture_of(result))
+    return None if is_blank else picture_of(result)
+
+
+def write_html(result: Result, file: File) -> None:
+    """Writes one page, picture and all, for someone who has only a browser."""
+    write_page(file, lines_of(result, with_command=True), picture_if_any(result))
 
 
 def _views(result: Result) -> tuple[Iterable[str], Draw | None]:

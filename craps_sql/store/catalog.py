@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import instance_state
 
 from craps_sql.errors import NotFound, quoted
-from craps_sql.models import Base, Comparison, Player, Simulation, Sweep
+from craps_sql.models import Base, ComparedStrategy, Comparison, Player, Simulation, Sweep
 from craps_sql.store.dialects import dialect_of
 from craps_sql.store.values import damage
 
@@ -119,6 +119,11 @@ def reading(db: Session, simulation_id: int | None) -> Iterator[Simulation]:
     simulation_id, connection = find_simulation(db, simulation_id).simulation_id, db.connection()
     with dialect_of(connection).snapshot(connection, simulation_id):
         yield find(db, Simulation, simulation_id)
+
+
+def strategies_of(db: Session, comparison_id: int) -> list[ComparedStrategy]:
+    mine = select(ComparedStrategy).filter_by(comparison_id=comparison_id)
+    return all_rows(db, mine.order_by(ComparedStrategy.strategy_no))
 
 
 def players_of(db: Session, simulation_id: int) -> list[Player]:

@@ -55,13 +55,13 @@ def solve_exactly(question: Question) -> ExactResult:
 def _solve(question: Question, number: int) -> ExactSummary:
     """A strategy with parts is tried in little room first, as their charts tell what it needs."""
     lone = LoneTable(question.rules, question.dice, question.entrants[number], work, 0)
-    if len(split(lone.layout, lone.source)) < 2:
+    if len(parts := split(lone.layout, lone.source)) < 2:
         return _summary(question, number, limits.EXACT_POSITIONS)
     try:
         return _summary(question, number, min(FIRST_POSITIONS, limits.EXACT_POSITIONS))
     except TooLarge as error:
         refusal, room_may_help = str(error), isinstance(error, ChartFull)
-    surveys, pucks = Surveyor(lone, tables=2).survey_all(), len(question.rules.points) + 1
+    surveys, pucks = Surveyor(lone, tables=2).survey_all(parts), len(question.rules.points) + 1
     positions = math.prod(each.size / 2 / pucks for each in surveys)  # half come after the limit
     if room_may_help and surveys and positions < limits.EXACT_POSITIONS:
         try:

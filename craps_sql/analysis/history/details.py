@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from craps_sql.analysis.distribution import Distribution
 from craps_sql.analysis.exact.edges import edge_of
 from craps_sql.analysis.fairness import Fairness, count_totals, fairness_of
-from craps_sql.analysis.history.report import exact_chances, rounds_of_games
+from craps_sql.analysis.history.report import deciders, exact_chances, rounds_of_games
 from craps_sql.analysis.history.series import Series
 from craps_sql.analysis.history.tallies import LENGTHS, MoneyTally, RollSpan, RollTally
 from craps_sql.analysis.intervals import Interval, interval, share_interval
@@ -206,18 +206,11 @@ def _share(count: int, out_of: int, exact: Fraction) -> Share:
     return Share(count, out_of, float(exact), count / out_of, share_interval(count, out_of))
 
 
-def _deciders(layout: Layout, model: DiceModel, point: int) -> tuple[Fraction, Fraction]:
-    """The chances that one roll wins the game, and loses it, with the puck on `point`."""
-    win, lose = (Event.POINT_MADE, Event.SEVEN_OUT) if point else (Event.NATURAL, Event.CRAPS)
-    wins, loses = (model.chance(layout.rolls_that(each, point), point) for each in (win, lose))
-    return wins, loses
-
-
 def _chances_from(layout: Layout, model: DiceModel, roll: int) -> tuple[float, float]:
     """That a game is won, and that it is lost, on this roll or a later one. `roll` is 2 or more."""
     won = lost = 0.0
     for point in layout.rules.points:
-        makes, misses = _deciders(layout, model, point)
+        makes, misses = deciders(layout, model, point)
         reached = model.chance([point], 0) * float(1 - makes - misses) ** (roll - 2)
         won += reached * makes / (makes + misses)
         lost += reached * misses / (makes + misses)
@@ -226,7 +219,7 @@ def _chances_from(layout: Layout, model: DiceModel, roll: int) -> tuple[float, f
 
 def _game_lengths(layout: Layout, model: DiceModel, rolls: RollTally) -> list[GameLength]:
     later = np.array([_chances_from(layout, model, roll) for roll in range(2, LENGTHS + 2)])
-    exact = [_deciders(layout, model, 0), *(later[:-1] - later[1:]), later[-1]]
+    exact = [deciders(layout, model, 0), *(later[:-1] - later[1:]), later[-1]]
     return [
         GameLength(
             length,
@@ -247,7 +240,7 @@ def _longest_game(layout: Layout, model: DiceModel, rolls: RollTally) -> Longest
 
 
 def _point(layout: Layout, model: DiceModel, rolls: RollTally, point: int) -> PointResult:
-    makes, misses = _deciders(layout, model, point)
+    makes, misses = deciders(layout, model, point)
     made, missed = rolls.count(Event.POINT_MADE, point), rolls.count(Event.SEVEN_OUT, point)
     exact = makes / (makes + misses)
     return PointResult(point, _share(made, made + missed, exact))

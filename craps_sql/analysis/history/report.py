@@ -18,7 +18,6 @@ from craps_sql.game.house.book import Event
 from craps_sql.game.house.layout import Layout
 from craps_sql.game.house.rules import BOX_NUMBERS
 from craps_sql.game.play.setup import caveat_for
-from craps_sql.models import Round
 from craps_sql.store import catalog
 from craps_sql.store.simulations.history import History
 from craps_sql.store.values.stored_weights import model_of
@@ -89,7 +88,7 @@ def closing_in(db: Session, simulation_id: int, counted: Counted) -> Probability
     """
     with catalog.reading(db, simulation_id) as simulation:
         history = History(db, simulation, [])
-        games = simulation.rounds_played - len(history.session_rounds(Round.outcome.is_(None)))
+        games = simulation.rounds_played - len(history.rounds_cut_short())
         tens = [10**power for power in range(1, 10) if 10**power < games]
         sizes = [*rounds_of_games(history, tens), simulation.rounds_played]
         return _reports(history, sizes, "exact", counted)
@@ -130,7 +129,7 @@ def rounds_of_games(history: History, games: Iterable[int] | int | None) -> list
     """How many rounds hold each number of games asked for, if that many are stored."""
     if games is None:
         return []
-    simulation, no_games = history.simulation, history.session_rounds(Round.outcome.is_(None))
+    simulation, no_games = history.simulation, history.rounds_cut_short()
     sizes, stored = numbers_of_games(games), simulation.rounds_played - len(no_games)
     if (most := max(sizes, default=0)) > stored:
         raise InvalidInput(
@@ -140,11 +139,16 @@ def rounds_of_games(history: History, games: Iterable[int] | int | None) -> list
     return [size + int(np.searchsorted(games_before, size)) for size in sizes]
 
 
+def deciders(layout: Layout, model: DiceModel, point: int) -> tuple[Fraction, Fraction]:
+    """The chances that one roll wins the game, and loses it, with the puck on `point`."""
+    win, lose = (Event.POINT_MADE, Event.SEVEN_OUT) if point else (Event.NATURAL, Event.CRAPS)
+    wins, loses = (model.chance(layout.rolls_that(each, point), point) for each in (win, lose))
+    return wins, loses
+
+
 def exact_chances(layout: Layout, model: DiceModel) -> tuple[Fraction, ...]:
     """Of winning and of losing on the first roll, then of winning and of losing at all."""
-    naturals, craps = (
-        model.chance(layout.rolls_that(each, 0), 0) for each in (Event.NATURAL, Event.CRAPS)
-    )
+    naturals, craps = deciders(layout, model, 0)
     wins = edge_of(layout, model, layout.slots["pass line", 0]).p_win
     return naturals, craps, wins, 1 - wins
 

@@ -58,10 +58,11 @@ class TableState:
 
     def bets_called(self, name: str) -> list[OpenBet]:
         """With no number, `name` covers all of its kind."""
-        exact = [bet for bet in self.bets if plain(bet.name) == plain(name)]
-        if found := exact or [bet for bet in self.bets if bet.slot in self.layout.family(name)]:
+        if exact := [bet for bet in self.bets if plain(bet.name) == plain(name)]:
+            return exact
+        family = self.layout.family(name)
+        if found := [bet for bet in self.bets if bet.slot in family]:
             return found
-        self.layout.family(name)
         raise BetRefused(f"you have no bet on {name}")
 
     def switch(self, on: bool) -> dict[str, bool]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from craps_sql import cancelling
@@ -27,8 +26,7 @@ from craps_sql.store.values.damage import damaged
 
 def stored_comparison(db: Session, comparison_id: int) -> ComparisonResult:
     row = catalog.find(db, Comparison, comparison_id)
-    mine = select(ComparedStrategy).filter_by(comparison_id=row.comparison_id)
-    strategies = catalog.all_rows(db, mine.order_by(ComparedStrategy.strategy_no))
+    strategies = catalog.strategies_of(db, row.comparison_id)
     if not (strategies and 0 < row.trials_played <= row.planned_trials):
         raise damaged(row, "it has no strategies, or no trials")
     question = stored_question(row, map(_strategy, strategies))

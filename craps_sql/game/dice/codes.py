@@ -2,6 +2,7 @@
 of 2 to 12 whose faces were not written down.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ Rolls = NDArray[np.uint8]
 WITH_FACES = 36
 FACES = [(die1, die2) for die1 in range(1, 7) for die2 in range(1, 7)]
 TOTALS = [die1 + die2 for die1, die2 in FACES] + list(range(2, 13))
+WAYS = Counter(TOTALS[:WITH_FACES])  # to roll each total, from 2 to 12
 
 
 def code_of_faces(die1: int, die2: int) -> int:

@@ -150,9 +150,9 @@ def roll(book: Book, table: Table, seats: Sequence[Seat], dice: int, ledger: Led
 
 
 @kernel
-def roll_of(table: Table, rolls: Rolls, draw: int) -> int:
-    """What a draw comes to with the puck where it is, by the `rolls` of a `DiceModel`."""
-    return int(rolls[min(table.point, 1), draw])
+def roll_of(point: int, rolls: Rolls, draw: int) -> int:
+    """What a draw comes to with the puck on `point`, by the `rolls` of a `DiceModel`."""
+    return int(rolls[min(point, 1), draw])
 
 
 @kernel

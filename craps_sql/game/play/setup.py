@@ -84,7 +84,7 @@ def seat_of(name: str, names: Sequence[str]) -> int:
 
 def caveat_for(rules: Rules, model: DiceModel) -> str | None:
     """What a reader must know before taking a result to a casino."""
-    dice = model.description and f"The dice are weighted: {model.description}."
     if model.is_fair:
         return rules.caveat
+    dice = f"The dice are weighted: {model.description}."
     return f"{dice} A log holds luck too: see `edges --weights`." if model.throws else dice

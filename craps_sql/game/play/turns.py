@@ -78,7 +78,7 @@ def play(
             return playing
         if book.dice_pass and table.rolls == table.hand_start:
             _find_shooter(table, seats, plans)
-        dealer.roll(book, table, seats, dealer.roll_of(table, rolls, draws[at]), ledger)
+        dealer.roll(book, table, seats, dealer.roll_of(table.point, rolls, draws[at]), ledger)
     return True
 
 

@@ -10,7 +10,15 @@ from typing import NamedTuple
 from craps_sql.game.engine.state import NEVER
 from craps_sql.game.house.book import WORD_BITS
 from craps_sql.game.house.layout import Layout
-from craps_sql.game.strategy.plan import EVER, MEMORY, ON_ONE_SLOT, Instruction, Op, Plan
+from craps_sql.game.strategy.plan import (
+    EVER,
+    MEMORY,
+    ON_ONE_SLOT,
+    ON_SLOT_SETS,
+    Instruction,
+    Op,
+    Plan,
+)
 from craps_sql.game.strategy.readings import MONEY, BetReading, Reading
 
 Part = frozenset[int]  # of `bet_of` each slot, and `~register` for each number in memory
@@ -79,7 +87,7 @@ def _pieces(layout: Layout, plan: Plan) -> Iterator[_Piece]:
             seen |= {~each for each in (*step.reads(), *step.sets()) if each < plan.memories}
             if step.op in ON_ONE_SLOT:
                 actions[at] = Part([bet_of(layout, step.slot)])
-            elif step.op in (Op.READ_BETS, Op.TAKE_DOWN, Op.CALL):
+            elif step.op in ON_SLOT_SETS:
                 bets = seen if step.op == Op.READ_BETS else cleared
                 bets |= {bet_of(layout, slot) for slot in step.slots()}
         if seen:

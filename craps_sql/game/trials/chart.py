@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from craps_sql.game.dice.codes import FACES
+from craps_sql.game.dice.codes import FACES, Rolls
 from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.engine.ledger import Records
 from craps_sql.game.engine.state import NEVER
@@ -86,6 +86,10 @@ def new_chart(
         np.zeros((moves, gauges)),
         np.zeros(len(keys), np.int64),
     )
+
+
+def draw_of_each_kind(chart: Chart) -> Rolls:
+    return np.unique(chart.kind_of_draw, return_index=True)[1].astype(np.uint8)
 
 
 def counts_read(plan: Plan, slots: list[int]) -> dict[tuple[int, int], int]:

@@ -8,7 +8,7 @@ import numpy as np
 from craps_sql.game.engine.state import Stops
 from craps_sql.game.jit.records import pack
 from craps_sql.game.strategy.parts import Part, bet_of, level_profits, only, split
-from craps_sql.game.trials.chart import Chart, counts_read, new_chart
+from craps_sql.game.trials.chart import Chart, counts_read, draw_of_each_kind, new_chart
 from craps_sql.game.trials.lone_table import LoneTable
 from craps_sql.game.trials.part_moves import AMPLE, PART_MOVE, UNTRIED, UNUSUAL, Parts, no_parts
 from craps_sql.game.trials.sampling import TRIAL, play_or_survey
@@ -34,10 +34,10 @@ class Surveyor:
         self.fresh: Any = self.lone.table, self.lone.seat, self.lone.plan
         self.layout, self.plan, self.tables = lone.layout, lone.source, tables
 
-    def survey_all(self) -> list[Survey]:
-        """None if there is only one part, or if any is too large."""
-        parts, found = split(self.layout, self.plan), []
-        for part in parts * (len(parts) > 1):
+    def survey_all(self, parts: list[Part]) -> list[Survey]:
+        """None if any is too large."""
+        found = []
+        for part in parts:
             if not (survey := self.survey(part)):
                 return []
             found.append(survey)
@@ -51,16 +51,18 @@ class Surveyor:
         lone.chart = chart = new_chart(self.layout, self.plan, POSITIONS, self.tables, lone.model)
         caps = counts_read(plan, chart.slots.tolist())
         chart.counts["cap"] = [caps.get((reading, of), 0) for reading, of, _ in chart.counts]
-        draws = np.unique(chart.kind_of_draw, return_index=True)[1].astype(np.uint8)
+        draws = draw_of_each_kind(chart)
         fitted = lone.run(no_parts(), draws[np.newaxis], np.zeros(0, TRIAL), self.tables)
         return Survey(part, chart) if fitted else None
 
 
 def chart_parts(lone: LoneTable) -> Parts:
+    if len(parts := split(lone.layout, lone.source)) < 2:
+        return no_parts()
     surveyor = Surveyor(lone)
     surveys, pucks = [], len(lone.layout.rules.points) + 1
     groups: list[tuple[float, list[Survey]]] = []
-    for each in sorted(surveyor.survey_all(), key=lambda each: each.size):
+    for each in sorted(surveyor.survey_all(parts), key=lambda each: each.size):
         if groups and (size := groups[-1][0] * each.size / pucks) <= JOINED:
             groups[-1] = size, [*groups[-1][1], each]
         else:

@@ -79,7 +79,7 @@ def survey(
         for at in range(0 if is_final(chart, position) else tables * chart.kinds):
             way, seat.worth = position * tables * chart.kinds + at, AMPLE
             lay_out(book, chart, position, table, seat, plan, at >= chart.kinds)
-            roll, move = roll_of(table, rolls, draws[at % chart.kinds]), chart.moves[way]
+            roll, move = roll_of(table.point, rolls, draws[at % chart.kinds]), chart.moves[way]
             usual = measure_step(book, table, seat, plan, roll, move)
             chart.leads_to[way] = locate(chart, table, seat, plan)
             is_whole = move["net"] == seat.worth - AMPLE and seat.worth - seat.cash < 2**30

@@ -46,7 +46,7 @@ def play_or_survey(
             for draw in draws[trial]:
                 if seat.done:
                     break
-                roll_alone(book, table, seat, dealer.roll_of(table, rolls, draw))
+                roll_alone(book, table, seat, dealer.roll_of(table.point, rolls, draw))
                 take_turn(book, table, seat, plan, None)
         elif tables_to_survey:
             return int(survey(book, table, seat, plan, chart, rolls, draws[0], tables_to_survey))
@@ -88,7 +88,10 @@ def _play_by_chart(
             restore(book, chart, position, table, seat, plan)
         if at == len(draws):
             return
-        kind, roll = int(chart.kind_of_draw[draws[at]]), dealer.roll_of(table, rolls, draws[at])
+        kind, roll = (
+            int(chart.kind_of_draw[draws[at]]),
+            dealer.roll_of(table.point, rolls, draws[at]),
+        )
         worth, chart.exposures[position] = seat.worth, seat.flat_stakes
         usual = measure_step(book, table, seat, plan, roll, chart.moves[NO_MOVE])
         usual &= seat.ending == Ending.PLAYING

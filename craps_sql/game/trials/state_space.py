@@ -20,7 +20,7 @@ from craps_sql.game.house.book import Book
 from craps_sql.game.jit.kernels import kernel, rare_kernel, unsigned
 from craps_sql.game.play.turns import take_turn
 from craps_sql.game.strategy.plan import Plan
-from craps_sql.game.trials.chart import NOWHERE, Chart
+from craps_sql.game.trials.chart import NOWHERE, Chart, draw_of_each_kind
 from craps_sql.game.trials.moves import NO_MOVE, add_move, find_move, measure_step
 from craps_sql.game.trials.positions import (
     ending_at,
@@ -84,15 +84,15 @@ def ways_of(chart: Chart, model: DiceModel) -> NDArray[np.float64]:
 
 def new_space(chart: Chart, model: DiceModel, states: int) -> Space:
     """Room for `states`. Memory that is never reached is never really taken."""
-    _, draws = np.unique(chart.kind_of_draw, return_index=True)
+    ways = ways_of(chart, model)
     return Space(
         np.zeros(states + 1, STATE),
         np.zeros(states + 1, np.uint8),
         np.zeros((states + 1, chart.kinds), np.uint32),
         np.zeros(2 << states.bit_length(), np.uint32),
         np.zeros(states + 1),
-        draws.astype(np.uint8),
-        ways_of(chart, model) / ways_of(chart, model).sum(),
+        draw_of_each_kind(chart),
+        ways / ways.sum(),
         np.zeros(1, _LOG),
     )
 
@@ -205,7 +205,7 @@ def _explore(
         if found == NO_MOVE:
             seat.worth = worth
             lay_out(book, chart, position, table, seat, plan, last)
-            roll = roll_of(table, rolls, space.draws[kind])
+            roll = roll_of(table.point, rolls, space.draws[kind])
             usual = measure_step(book, table, seat, plan, roll, chart.moves[NO_MOVE])
             arrival, after = locate(chart, table, seat, plan), seat.worth
             if usual:

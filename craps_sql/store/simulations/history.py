@@ -89,6 +89,10 @@ class History:
         these = self.mine, Round.ends_session.is_not(None), *where
         return self.columns({"id": sound(Round.round_no)}, Round.__table__, *these)["id"]
 
+    def rounds_cut_short(self) -> Numbers:
+        """Those that a session ended with the point on, which are no games."""
+        return self.session_rounds(Round.outcome.is_(None))
+
     def require_rounds(self, first: int, last: int) -> None:
         these = self.mine, Round.round_no.between(first, last)
         if self.db.scalar(select(func.count()).where(*these)) != last - first + 1:

@@ -10,7 +10,7 @@ from typing import Any
 
 from craps_sql import checks, limits
 from craps_sql.analysis.cells import Cell
-from craps_sql.analysis.command_line import command_line, options_of
+from craps_sql.analysis.command_line import command_for, command_line, options_of
 from craps_sql.analysis.exact.answer import solve_exactly
 from craps_sql.analysis.exact.best_play import solve
 from craps_sql.errors import CrapsError, InvalidInput, quoted
@@ -137,7 +137,7 @@ class Form(dict[str, list[str]]):
             raise InvalidInput("say how much you want to win")
         options = self.given("bankroll", "chip") | {"win_goal": self.text("goal")} | self._table()
         work = partial(tasks.calculate, partial(solve, **options))
-        return Order("The best way to a goal", work, command_line("solve", [], options))
+        return Order("The best way to a goal", work, command_for("solve", **options))
 
     def _strategies(self) -> list[StrategyText]:
         if (bet := self.text("main_bet")) not in ("", *MAIN_BETS):

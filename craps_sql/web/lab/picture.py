@@ -7,12 +7,11 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from craps_sql.analysis.cells import SweepResult
 from craps_sql.analysis.sampled.summary import ComparisonResult
 from craps_sql.errors import InvalidInput
 from craps_sql.present.pictures.canvas import Surface, canvas, svg_of
 from craps_sql.present.pictures.comparison_picture import Bar, plot_with_links
-from craps_sql.present.results import Result, picture_of
+from craps_sql.present.results import Result, picture_if_any
 from craps_sql.store.values.encoding import ENDINGS
 
 
@@ -51,8 +50,7 @@ def inline_picture(result: Result) -> Markup:
         bars.append(bar)
         return str(len(bars) - 1)
 
-    draw = picture_of(result)
-    if not draw or (isinstance(result, SweepResult) and not result.cells[0].ranked):
+    if not (draw := picture_if_any(result)):
         return Markup()
     if isinstance(result, ComparisonResult):
         draw = partial(plot_with_links, result, link)

@@ -7,6 +7,7 @@ from typing import Any
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
+from craps_sql.analysis.command_line import command_for
 from craps_sql.analysis.skill import judge_dice
 from craps_sql.errors import CrapsError, InvalidInput, one_line
 from craps_sql.files.dice.log import parse_dice
@@ -15,7 +16,6 @@ from craps_sql.game.dice.generators import seeded
 from craps_sql.present.dice_text import judgement_lines, verdict_lines
 from craps_sql.present.pictures.canvas import svg_of
 from craps_sql.present.pictures.dice_picture import plot_dice
-from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, post
 
 PASTED = "throws.txt"

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from starlette.responses import Response
 
 from craps_sql import checks, limits
-from craps_sql.analysis.command_line import command_line
+from craps_sql.analysis.command_line import command_for
 from craps_sql.analysis.history.details import report_details
 from craps_sql.analysis.history.replay import BetEvent, Moment, Rolled, moment_of
 from craps_sql.analysis.history.report import Counted, closing_in
@@ -32,7 +32,6 @@ from craps_sql.store import catalog
 from craps_sql.store.contents import list_stored
 from craps_sql.store.simulations.history import History
 from craps_sql.web.database import Database
-from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, go_to, post
 
 PER_PAGE = 20
@@ -61,7 +60,7 @@ def stored(visit: Visit, problem: str | None = None) -> Response:
         "history.html",
         rows=rows[(page - 1) * PER_PAGE : page * PER_PAGE],
         **{"page": page, "pages": pages, "most": limits.PAGE_ROUNDS, "usual": USUAL_ROUNDS},
-        command=command_line("list", [], {"db": visit.database.option}),
+        command=command_for("list", db=visit.database.option),
         problem=problem,
     )
 

@@ -13,7 +13,7 @@ from craps_sql.analysis.sampled.summary import ComparisonResult
 from craps_sql.analysis.stored_sweeps import stored_sweep
 from craps_sql.errors import CrapsError, InvalidInput, NotFound
 from craps_sql.files.strategy_file import built_ins
-from craps_sql.models import ComparedStrategy, Comparison, Sweep, SweepCell
+from craps_sql.models import Comparison, Sweep, SweepCell
 from craps_sql.present.comparison_text import headline
 from craps_sql.present.results import lines_of
 from craps_sql.present.sweep_text import described, verdict
@@ -69,13 +69,10 @@ def _version_and_texts(db: Session, kind: str, item_id: int) -> tuple[object, di
         sweep = catalog.find(db, Sweep, item_id)
         cells = db.scalar(select(func.count()).where(SweepCell.sweep_id == item_id))
         return (cells, sweep.partial), documents.read(sweep, "strategy_texts", dict[str, str])
-    played, rows = catalog.find(db, Comparison, item_id).trials_played, _strategies(db, item_id)
+    played = catalog.find(db, Comparison, item_id).trials_played
+    rows = catalog.strategies_of(db, item_id)
     texts = {row.strategy_name: row.strategy_text for row in rows if row.strategy_text}
     return (played, *(row.needed_cents for row in rows)), texts
-
-
-def _strategies(db: Session, comparison_id: int) -> list[ComparedStrategy]:
-    return catalog.all_rows(db, select(ComparedStrategy).filter_by(comparison_id=comparison_id))
 
 
 def result_page(
@@ -131,7 +128,8 @@ def open_night(visit: Visit, item_id: int) -> Response:
     try:
         with visit.database.reading() as db:
             catalog.find(db, Comparison, item_id)
-            names = {row.strategy_no: row.strategy_name for row in _strategies(db, item_id)}
+            compared = catalog.strategies_of(db, item_id)
+            names = {row.strategy_no: row.strategy_name for row in compared}
             if written := visit.text("nights"):
                 nights = Nights.parse(written)
                 first: int | None = nights.strategy_no

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from starlette.responses import Response
 
 from craps_sql import checks, services
+from craps_sql.analysis.command_line import command_for
 from craps_sql.analysis.history.table_state import TableState
 from craps_sql.errors import BetRefused, InvalidInput, OutOfDice, located
 from craps_sql.files.toml_tables import parse_toml
@@ -17,7 +18,6 @@ from craps_sql.game.house.rule_sets import NAMED
 from craps_sql.jobs import hand_tables
 from craps_sql.present.table import commentary
 from craps_sql.present.table.felt import CHIPS, Stake
-from craps_sql.web.same_command import command_for
 from craps_sql.web.visits import Visit, get, go_to, post
 
 Move = Callable[[Session, TableState, Visit], object]

@@ -17,6 +17,7 @@ from craps_sql.game.strategy.plan import (
     INSTRUCTIONS,
     MEMORY,
     ON_ONE_SLOT,
+    ON_SLOT_SETS,
     REASONS,
     SCRATCH,
     SETS,
@@ -29,7 +30,6 @@ from craps_sql.game.strategy.script import Rule, Strategy
 from craps_sql.game.strategy.syntax import words_in
 
 Piece = dict[int, Code]  # by the position of the puck
-_ON_SLOT_SETS = (Op.READ_BETS, Op.TAKE_DOWN, Op.CALL)
 
 
 def compile_strategy(strategy: Strategy, layout: Layout, seat: Seat, unit: int) -> Plan:
@@ -109,7 +109,7 @@ class _Compiler:
     def _slots_used(self, step: Instruction) -> list[int]:
         if step.op in ON_ONE_SLOT:
             return [step.slot, self.translator.spots[step.slot].flat_bet]
-        if step.op in _ON_SLOT_SETS:
+        if step.op in ON_SLOT_SETS:
             return step.slots()
         return []
 
