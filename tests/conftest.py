@@ -3,11 +3,13 @@
 import gc
 import json
 import os
+import random
 import uuid
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from helpers import LUCK
 from sqlalchemy import create_engine, make_url, text
 from sqlalchemy.orm import Session
 
@@ -41,6 +43,12 @@ def pytest_collection_finish():
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("CRAPS_SQL_DB", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _same_luck(request, monkeypatch):
+    """No test passes or fails by chance: the seeds that are drawn for it follow from its name."""
+    monkeypatch.setattr("secrets.randbelow", random.Random(LUCK + request.node.name).randrange)
 
 
 @pytest.fixture

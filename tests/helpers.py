@@ -1,5 +1,6 @@
 """What several test files share."""
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -14,21 +15,28 @@ from craps_sql.game.strategy.script import StrategyText
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = 120  # seconds that a test waits for anything
-CRAPS_SQL = [sys.executable, "-m", "craps_sql"]
-# The command line itself, but with small batches, so that a short run makes many commits.
-IN_SMALL_BATCHES = [
-    sys.executable,
-    "-c",
-    "from craps_sql.jobs import runs; runs.BATCH_ROLLS = 40; import craps_sql.__main__",
-]
+# Where a test gives no seed, the one that is drawn follows from this: it is the same every time.
+LUCK = os.environ.get("CRAPS_SQL_TEST_LUCK", "")
+
+
+def _program(*changes):
+    """`python -m craps_sql`, after these statements."""
+    seeded = f"import random, secrets; secrets.randbelow = random.Random({LUCK!r}).randrange"
+    main = "import runpy; runpy.run_module('craps_sql', run_name='__main__', alter_sys=True)"
+    return [sys.executable, "-c", "; ".join([seeded, *changes, main])]
+
+
+_SMALL_BATCHES = "from craps_sql.jobs import runs; runs.BATCH_ROLLS = 40"
+CRAPS_SQL = _program()
+# With small batches, so that a short run makes many commits.
+IN_SMALL_BATCHES = _program(_SMALL_BATCHES)
 # The same, but it lingers near its end, so that a test that is slow to stop it is not too late.
-TO_BE_STOPPED = [
-    sys.executable,
-    "-c",
-    "import time; from craps_sql.jobs.pace import Pace; end_batch = Pace.end_batch;"
+TO_BE_STOPPED = _program(
+    "import time; from craps_sql.jobs.pace import Pace; end_batch = Pace.end_batch",
     "Pace.end_batch = lambda pace, db, now:"
-    " (end_batch(pace, db, now), time.sleep(now.done > 0.9 * now.total));" + IN_SMALL_BATCHES[-1],
-]
+    " (end_batch(pace, db, now), time.sleep(now.done > 0.9 * now.total))",
+    _SMALL_BATCHES,
+)
 
 
 def faces(*totals):

@@ -233,8 +233,7 @@ def test_the_single_round_script_pays_the_pass_line(capsys):
     assert capsys.readouterr().out == shown
 
 
-def test_the_experiment_script_closes_in_on_the_true_chance(capsys, monkeypatch):
-    monkeypatch.setattr("secrets.randbelow", lambda _: 1)
+def test_the_experiment_script_closes_in_on_the_true_chance(capsys):
     runpy.run_path(str(ROOT / "scripts" / "experiment.py"))
     rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
     assert [row[:2] for row in rows] == [["100", "0.493"], ["1000", "0.493"], ["10000", "0.493"]]

@@ -186,7 +186,7 @@ def _doubts(each: StrategySummary, result: ComparisonResult) -> Iterator[str]:
     elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
         yield "the mean is above zero by no more than noise"
     if each.missed_losses:
-        yield "these trials missed its rare losses, so do not trust the mean; use --exact"
+        yield "these trials met too few of its losses, so do not trust the mean; use --exact"
     elif not each.enough_trials:
         yield "too few trials to trust the mean; use more, or --exact"
     if result.open_ended and each.p_limit:

@@ -132,4 +132,4 @@ def _why_not(cell: Cell, rank: str) -> str:
         return cell.problem or "it never got a bet down"
     if rank == "goal":
         return "it has no goal; to compare it, give another --rank"
-    return "the trials missed its rare losses, so its mean is wrong; use --exact"
+    return "the trials met too few of its losses, so its mean is wrong; use --exact"

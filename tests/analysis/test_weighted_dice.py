@@ -232,4 +232,4 @@ def test_the_list_says_which_simulations_had_weighted_dice(command):
     command("run", "--rounds", 1)
     assert "weighted" not in command("list").out
     command("run", "--rounds", 1, "--srr", 7)
-    assert command("list").out.count("weighted dice") == 1
+    assert " ".join(command("list").out.split()).count("weighted dice") == 1

@@ -86,9 +86,15 @@ def test_the_announced_interval_covers_the_truth(memory):
 
 
 def test_a_senseless_combination_does_not_sink_the_rest(command):
-    said = command("sweep", "pass", "--vary=table_min=5,9000", "--trials=50", "--rolls=5")
+    said = command("sweep", "pass", "--vary=table_min=5,9000", "--rank=ahead", "--rolls=5")
     assert "Best: pass with table_min=5" in said.out
     assert "table_min=9000: table_min is above the table_max" in " ".join(said.out.split())
+
+
+def test_a_mean_that_is_clearly_too_lucky_is_not_ranked(command):
+    said = command("sweep", "pass", "--trials=50", "--rolls=5", "--seed=1065392991")
+    assert "Best:" not in said.out
+    assert "Not ranked: pass: the trials met too few of its losses" in said.out
 
 
 @pytest.mark.parametrize(
