@@ -1,5 +1,6 @@
 """Scenario files: the options of a run, and its players, in TOML."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,9 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
             raise InvalidInput('dice_columns must name columns, such as ["red", "green"]')
         if not isinstance(given.get("where", {}), str | list | dict):
             raise InvalidInput('where must give columns and values, such as { shooter = "Lee" }')
+        for key in given.keys() & {*_LENGTH, "seed"}:
+            if isinstance(given[key], str) and re.fullmatch(r"-?\d{1,20}", given[key]):
+                given[key] = int(given[key])
         check_length(*map(given.get, _LENGTH))
         checks.choice(given.get("actual", "exact"), "actual", ("exact", "handout"))
         if given.keys() & {"seed", "rng"}:

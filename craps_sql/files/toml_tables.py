@@ -8,6 +8,10 @@ from typing import Any
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted, suggestion
 
+# What comes along when text is copied from a web page or a chat.
+_FENCES = re.compile(r"\A(\s*)```\w*|^```(?=\s*\Z)", re.MULTILINE)
+_SPECIAL_SPACES = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[\xa0\u2000-\u200a\u202f\u3000]""")
+
 
 def parse_toml(text: str) -> dict[str, Any]:
     if len(text) > limits.TOML_BYTES:
@@ -16,6 +20,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     for number, line in enumerate(lines, 1):
         if len(line) > limits.TOML_LINE_LENGTH:
             raise InvalidInput(f"line {number} is over {limits.TOML_LINE_LENGTH:,} characters long")
+    text = _SPECIAL_SPACES.sub(lambda found: found[1] or " ", _FENCES.sub(r"\1", text))
     try:
         document = tomllib.loads(text)
     except RecursionError:
@@ -38,8 +43,6 @@ def _check_depth(value: object, left: int) -> None:
 
 
 def _hint(line: str) -> str:
-    if re.search(r"[^\S \t\r]", line):
-        return "; retype its spaces, as one is of a special kind"
     if re.search("[\u2018\u2019\u201c\u201d]", line) and '"' not in line:
         return '; use straight quotes (") in place of curly ones'
     if re.search(r'"[^"]*\\', line):

@@ -7,6 +7,7 @@ import pytest
 from craps_sql import limits
 from craps_sql.errors import InvalidInput
 from craps_sql.files.dice.log import parse_dice
+from craps_sql.files.scenario_file import read_scenario
 from craps_sql.files.toml_tables import parse_toml
 from craps_sql.files.weights_file import choose_model
 from craps_sql.jobs.sweep_options import lay_out
@@ -74,3 +75,26 @@ def test_two_spellings_of_an_outcome_do_not_add_up():
 def test_no_varied_value_is_dropped_or_split(values, problem):
     with pytest.raises(InvalidInput, match=problem):
         lay_out(["martingale"], {"unit": values}, None, {})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '```toml\nname = "a\xa0b"\nseed = 5\n```\n',
+        '\n```\nname = "a\xa0b"\nseed = 5\n```',
+        'name\xa0=\xa0"a\xa0b"\xa0\n\xa0\n\u3000seed\u202f= 5',
+    ],
+)
+def test_toml_copied_from_a_web_page_reads_as_if_typed(text):
+    assert parse_toml(text) == {"name": "a\xa0b", "seed": 5}
+
+
+def test_a_mistake_inside_a_code_fence_keeps_its_line():
+    with pytest.raises(InvalidInput, match="at line 3"):
+        parse_toml("\n```toml\nseed = five\n```")
+
+
+def test_a_scenarios_numbers_may_be_in_quotes(tmp_path):
+    (tmp_path / "night.toml").write_text('seed = "5"\nrounds = "20"')
+    scenario = read_scenario("night.toml")
+    assert (scenario["seed"], scenario["rounds"]) == (5, 20)
