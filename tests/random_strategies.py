@@ -59,6 +59,8 @@ VOCABULARY = {
             "wins('<stays_up>') <compared> <few>",
             "wins('place') % 2",
             "shooter_wins('<up>') < <few>",
+            "shooter_wins('<up>') - 1 <compared> <few>",
+            "1.5 + shooter_wins('place') <compared> 3",
         ],
         *["seen[n] <compared> 1", "seen[roll]", "len(line) <compared> 2", "roll in numbers"],
         *["abs(profit) > unit", "on_table <compared> 2 * unit", "on_table"],
@@ -85,6 +87,7 @@ VOCABULARY = {
         *["unit", "unit", "2 * unit", "5", "12", "25", "7.5", "table_min", "table_max"],
         *["0", "table_min / 2", "unit * <memory>", "unit - min(unit, 4 * <memory>)"],
         *["unit * (1 + <memory>)", "unit * 2 ** <memory>", "unit * 2 ** min(hits(n), 2)"],
+        *["unit * min(1 + shooter_wins('<up>'), 3)", "unit * min(hits(n) + 0.5, 2)"],
         *["unit if <test> else 2 * unit", "unit if <test> else 0", "unit + n"],
         *["max(unit, min(stake('<up>'), 30))", "unit + min(abs(net('<up>')), 10)"],
         *[

@@ -70,21 +70,21 @@ def read(table: Table, seat: Seat, reading: int, total: int) -> int:
 
 
 @kernel
-def read_count(table: Table, seat: Seat, reading: int, of: int) -> int:
-    """One of the `COUNTS`, of a total if it takes one, or of the `BET_COUNTS`, of one slot."""
+def read_count(table: Table, seat: Seat, reading: int, of: int, bits: int) -> int:
+    """One of the `COUNTS`, `of` a total, or of the `BET_COUNTS`, of the slots `bits` of a word."""
     if reading in BET_COUNTS:
-        return read_bets(table, seat, reading, of // WORD_BITS, 1 << of % WORD_BITS)
+        return read_bets(table, seat, reading, of, bits)
     return read(table, seat, reading, of)
 
 
 @kernel
-def set_count(table: Table, seat: Seat, reading: int, of: int, count: int) -> None:
-    """Makes `read_count` give `count`."""
+def set_count(table: Table, seat: Seat, reading: int, of: int, bits: int, count: int) -> None:
+    """Makes `read_count` give `count`. Of several slots, the first gets all the wins."""
     if reading == BetReading.WINS:
-        seat.wagers[of].wins = count
+        seat.wagers[of * WORD_BITS + lowest_bit(bits)].wins = count
     elif reading == BetReading.SHOOTER_WINS:
-        seat.wagers[of].shooter_wins = count
-        seat.hand_winners[of // WORD_BITS] |= 1 << of % WORD_BITS
+        seat.wagers[of * WORD_BITS + lowest_bit(bits)].shooter_wins = count
+        seat.hand_winners[of] = seat.hand_winners[of] & ~bits | bits & -bits
     elif reading == Reading.HITS:
         table.hits[of] = count
     elif reading == Reading.SHOOTER_ROLLS:

@@ -5,7 +5,6 @@ strategy's memory and the counts that it reads. What the engine does from a posi
 the turn after it, is a move. It goes on the chart with the worths for which it is the same.
 """
 
-from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +13,9 @@ from numpy.typing import NDArray
 from craps_sql.game.dice.codes import FACES, Rolls
 from craps_sql.game.dice.model import FAIR, DiceModel
 from craps_sql.game.engine.ledger import Records
-from craps_sql.game.engine.state import NEVER
 from craps_sql.game.house.layout import Layout
-from craps_sql.game.strategy.arithmetic import CLOSE, COMPARISONS, Operator
-from craps_sql.game.strategy.plan import GAUGES, MEMORY, SCRATCH, Instruction, Op, Plan
-from craps_sql.game.strategy.readings import BET_COUNTS, COUNTS, Reading
+from craps_sql.game.strategy.counts import counts_read
+from craps_sql.game.strategy.plan import GAUGES, Op, Plan
 
 NOWHERE = 0  # off the chart
 _MOST_WORDS = 2**26  # half a gigabyte of keys
@@ -36,7 +33,7 @@ MOVE = np.dtype(
         ("ticks", "u2"),  # toward the limit
     ]
 )
-_COUNT = np.dtype([("reading", "i8"), ("of", "i8"), ("cap", "i8")])
+_COUNT = np.dtype([("reading", "i8"), ("of", "i8"), ("bits", "i8"), ("cap", "i8")])
 
 
 class Chart(NamedTuple):
@@ -90,32 +87,3 @@ def new_chart(
 
 def draw_of_each_kind(chart: Chart) -> Rolls:
     return np.unique(chart.kind_of_draw, return_index=True)[1].astype(np.uint8)
-
-
-def counts_read(plan: Plan, slots: list[int]) -> dict[tuple[int, int], int]:
-    """Each count that the strategy reads, and the value past which it can tell no difference."""
-    caps: dict[tuple[int, int], int] = {}
-    for at, reading in enumerate(plan.code):
-        of_bets = reading.op == Op.READ_BETS and reading.what in BET_COUNTS
-        if of_bets or reading.is_reading(*COUNTS):
-            piece = takewhile(lambda each: each.op != Op.END, islice(plan.code, at + 1, None))
-            users = [each for each in piece if reading.to in each.reads()]
-            cap = max((_cap(plan, reading.to, user) for user in users), default=0)
-            totals = [0] if reading.what != Reading.HITS else range(2, 13)
-            if reading.what == Reading.HITS and reading.a >= MEMORY + SCRATCH:
-                totals = [total for total in totals if total == int(plan.registers[reading.a])]
-            if of_bets:  # a sum is past its cap if any part of it is
-                totals = [slot for slot in slots if slot in reading.slots()]
-            for total in totals:
-                caps[reading.what, total] = max(cap, caps.get((reading.what, total), 0))
-    return caps
-
-
-def _cap(plan: Plan, register: int, user: Instruction) -> int:
-    """Only a test against a constant puts a cap on a count."""
-    if user.op in (Op.SKIP_IF, Op.SKIP_UNLESS) or user.is_operator(Operator.NOT):
-        return 1
-    other = user.b if user.a == register else user.a
-    if user.is_operator(Operator.MIN, *COMPARISONS) and other >= MEMORY + SCRATCH:
-        return max(int(plan.registers[other] + CLOSE), 0) + 1
-    return NEVER

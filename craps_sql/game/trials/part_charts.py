@@ -7,8 +7,9 @@ import numpy as np
 
 from craps_sql.game.engine.state import Stops
 from craps_sql.game.jit.records import pack
+from craps_sql.game.strategy.counts import counts_read
 from craps_sql.game.strategy.parts import Part, bet_of, level_profits, only, split
-from craps_sql.game.trials.chart import Chart, counts_read, draw_of_each_kind, new_chart
+from craps_sql.game.trials.chart import Chart, draw_of_each_kind, new_chart
 from craps_sql.game.trials.lone_table import LoneTable
 from craps_sql.game.trials.part_moves import AMPLE, PART_MOVE, UNTRIED, UNUSUAL, Parts, no_parts
 from craps_sql.game.trials.sampling import TRIAL, play_or_survey
@@ -50,7 +51,7 @@ class Surveyor:
         lone.plan.code[: len(plan.code)] = pack(plan.code)
         lone.chart = chart = new_chart(self.layout, self.plan, POSITIONS, self.tables, lone.model)
         caps = counts_read(plan, chart.slots.tolist())
-        chart.counts["cap"] = [caps.get((reading, of), 0) for reading, of, _ in chart.counts]
+        chart.counts["cap"] = [caps.get(count[:-1], 0) for count in chart.counts.tolist()]
         draws = draw_of_each_kind(chart)
         fitted = lone.run(no_parts(), draws[np.newaxis], np.zeros(0, TRIAL), self.tables)
         return Survey(part, chart) if fitted else None

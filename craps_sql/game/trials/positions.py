@@ -18,7 +18,8 @@ def locate(chart: Chart, table: Table, seat: Seat, plan: Plan) -> int:
     keys, at = chart.keys, 1
     keys[0, 0] = table.point | seat.ending << 4 | seat.done << 8
     for count in chart.counts:
-        keys[0, at] = min(read_count(table, seat, count["reading"], count["of"]), count["cap"])
+        so_far = read_count(table, seat, count["reading"], count["of"], count["bits"])
+        keys[0, at] = min(so_far, count["cap"])
         at += 1
     for memory in range(plan.memories):
         chart.memory_keys[0, at] = 0.0 if seat.done else plan.registers[memory]
@@ -74,7 +75,7 @@ def set_clock(chart: Chart, position: int, table: Table, seat: Seat) -> None:
     table.rolls = table.rounds = table.shooters = 0
     for at, count in enumerate(chart.counts):
         if count["reading"] in CLOCKS:
-            set_count(table, seat, count["reading"], 0, chart.keys[position, 1 + at])
+            set_count(table, seat, count["reading"], 0, 0, chart.keys[position, 1 + at])
 
 
 @kernel
@@ -87,7 +88,7 @@ def restore(book: Book, chart: Chart, position: int, table: Table, seat: Seat, p
     table.hand_start = table.rolls
     for count in chart.counts:
         if count["reading"] not in CLOCKS:
-            set_count(table, seat, count["reading"], count["of"], keys[position, at])
+            set_count(table, seat, count["reading"], count["of"], count["bits"], keys[position, at])
         at += 1
     for memory in range(plan.memories):
         plan.registers[memory] = chart.memory_keys[position, at]

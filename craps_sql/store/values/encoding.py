@@ -119,7 +119,7 @@ def dump_strategy_state(layout: Layout, table: Table, seat: Seat, plan: Plan) ->
         if up[word] & bit and wagers[slot].adjusted:
             adjusted.append([bet.kind.name, bet.number])
         if (up[word] | winners[word]) & bit:
-            counts = [int(read_count(table, seat, each, slot)) for each in BET_COUNTS]
+            counts = [int(read_count(table, seat, each, word, bit)) for each in BET_COUNTS]
             wins += [[bet.kind.name, bet.number, *counts]] * any(counts)
     notes = notes_on(plan, layout)
     refused = [
@@ -161,8 +161,9 @@ def load_strategy_state(
     for kind, number in state.adjusted:
         seat.wagers[slot_of(kind, number)].adjusted = True
     for kind, number, *counts in state.wins:
+        spot = layout.book.spots[slot_of(kind, number)]
         for reading, count in zip(BET_COUNTS, counts, strict=True):
-            set_count(table, seat, reading, slot_of(kind, number), count)
+            set_count(table, seat, reading, spot.word, spot.bit, count)
     spots = {bet.name: layout.book.spots[slot] for slot, bet in layout.bets.items()}
     for rule, why, times, *bets in state.refused:
         require(
