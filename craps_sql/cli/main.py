@@ -18,7 +18,7 @@ from craps_sql.cli import (
     run_commands,
     table_commands,
 )
-from craps_sql.cli.options import OptionsOnce
+from craps_sql.cli.options import Command
 from craps_sql.errors import Cancelled, CrapsError, one_line
 from craps_sql.version import __version__
 
@@ -49,7 +49,7 @@ for command in (
     table_commands.solve,
     run_commands.expand,
 ):
-    app.command(command.__name__.rstrip("_"), cls=OptionsOnce)(command)
+    app.command(command.__name__.rstrip("_"), cls=Command)(command)
 
 
 def _show_version(wanted: bool) -> None:

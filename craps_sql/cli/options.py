@@ -9,6 +9,8 @@ from typer.core import TyperCommand
 
 from craps_sql.errors import quoted
 
+_LISTS = "--games", "--vary", "--set", "--dice-columns"
+
 
 def count(text: object) -> int:
     """A whole number, which may be written 1,000,000."""
@@ -64,14 +66,28 @@ Where = Annotated[
 ]
 
 
-class OptionsOnce(TyperCommand):
+class Command(TyperCommand):
     """Refuses an option that is given twice, where the second would silently win."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        args = _with_lists_joined(args)
         for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
                 ctx.fail(f"{option.opts[0]} is given twice; give it once")
         return super().parse_args(ctx, args)
+
+
+def _with_lists_joined(words: list[str]) -> list[str]:
+    """The shell splits `--games 100, 1000` at the space."""
+    joined: list[str] = []
+    option = ""  # the latest
+    for word in words:
+        if word.startswith("--"):
+            option = word.partition("=")[0]
+        elif option in _LISTS and joined[-1].endswith(","):
+            word = joined.pop() + word
+        joined.append(word)
+    return joined
 
 
 def given(**options: Any) -> dict[str, Any]:

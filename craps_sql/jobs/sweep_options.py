@@ -65,7 +65,7 @@ def lay_out(
     has_goal = "win_goal" in terms or "win_goal" in varied
     rank = checks.choice(rank or ("goal" if has_goal else "mean"), "the rank", RANKS)
     if rank == "goal" and not has_goal:
-        raise InvalidInput("ranking by the goal needs a --win-goal")
+        raise InvalidInput("ranking by the goal needs a win goal (--win-goal)")
     names = [[name for name in varied if name in _OPTIONS or name in its] for its in parameters]
     count = sum(math.prod(len(varied[name]) for name in its) for its in names)
     if count > (most_cells := most_cells or limits.SWEEP_CELLS):

@@ -37,7 +37,7 @@ def best_play_lines(best: BestPlay) -> Iterator[str]:
     yield from ("", f"Play lasts {best.mean_rounds:,.1f} rounds on average.")
     if len(card) < len(met):
         share = percent(sum(play.share_of_rounds for play in card), 0)
-        yield f"This card covers {share} of them. --save and --json have every bankroll."
+        yield f"This card covers {share} of them. The strategy file (--save) has every bankroll."
 
 
 def save_strategy(best: BestPlay, file: File) -> None:

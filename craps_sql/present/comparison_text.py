@@ -16,6 +16,7 @@ from craps_sql.present.text import money, percent
 
 Columns = dict[str, Callable[[Any], str]]  # by heading
 
+ASK_EXACTLY = "ask for exact figures (--exact)"
 _ENDINGS = {
     "p_goal": "Reached\nthe goal",
     "p_limit": "Played to\nthe limit",
@@ -186,9 +187,9 @@ def _doubts(each: StrategySummary, result: ComparisonResult) -> Iterator[str]:
     elif each.mean_net > 0 and each.mean_net_ci and each.mean_net_ci[0] <= 0:
         yield "the mean is above zero by no more than noise"
     if each.missed_losses:
-        yield "these trials met too few of its losses, so do not trust the mean; use --exact"
+        yield f"these trials met too few of its losses, so do not trust the mean; {ASK_EXACTLY}"
     elif not each.enough_trials:
-        yield "too few trials to trust the mean; use more, or --exact"
+        yield f"too few trials to trust the mean; use more, or {ASK_EXACTLY}"
     if result.open_ended and each.p_limit:
         yield f"{percent(each.p_limit, 3)} of trials hit the cap on rolls"
     if each.reads_bankroll:

@@ -9,7 +9,7 @@ from craps_sql.analysis.cells import RANKS, BreakEven, Cell, SweepResult
 from craps_sql.errors import plural
 from craps_sql.jobs.sweeps import LEADERS
 from craps_sql.present import text
-from craps_sql.present.comparison_text import Columns, gain, night, span
+from craps_sql.present.comparison_text import ASK_EXACTLY, Columns, gain, night, span
 from craps_sql.present.text import percent
 
 FIGURES = {
@@ -82,7 +82,7 @@ def _leader(result: SweepResult, ranked: list[Cell]) -> Iterator[str]:
     if any(cell.figures.get("gain_is_luck") for cell in ranked[:LEADERS]):
         yield "A mean above zero, or a cost below it, is luck: no bet here favours the player."
     if result.rank == "mean" and not best.figures.get("enough_trials", True):
-        yield "There are too few trials to trust its mean; use more, or --exact."
+        yield f"There are too few trials to trust its mean; use more, or {ASK_EXACTLY}."
 
 
 def _leaders(result: SweepResult, cells: list[Cell]) -> Iterator[str]:
@@ -131,5 +131,5 @@ def _why_not(cell: Cell, rank: str) -> str:
     if cell.problem or cell.figures.get("never_bet"):
         return cell.problem or "it never got a bet down"
     if rank == "goal":
-        return "it has no goal; to compare it, give another --rank"
-    return "the trials met too few of its losses, so its mean is wrong; use --exact"
+        return "it has no goal; to compare it, rank by something else (--rank)"
+    return f"the trials met too few of its losses, so its mean is wrong; {ASK_EXACTLY}"

@@ -102,3 +102,15 @@ def test_a_scenario_has_the_same_keys_and_an_option_replaces_its_length(memory, 
     assert "without commas" in command("run", "--games", "1,000").refusal()
     Path("s.toml").write_text("games = [2.5]")
     assert "s.toml: a number of games" in command("run", "s.toml").refusal()
+
+
+@pytest.mark.parametrize("words", ["--games 10, 20, 30", "--games=10, 20,30"])
+def test_a_list_may_be_typed_with_spaces(command, words):
+    reports = command("run", *words.split(), "--json").json()["reports"]
+    assert [each["games"] for each in reports] == [10, 20, 30]
+
+
+def test_only_a_list_goes_on_after_a_comma(command):
+    Path("night.toml").write_text("seed = 3")
+    said = command("run", "--games=2", "--name=Hello,", "night.toml", "--json").json()
+    assert said["seed"] == 3

@@ -125,7 +125,7 @@ def _target(bankroll: int, goal: int, chip: int) -> int:
         fits = next(size for size in sizes if chips(size) <= limits.SOLVER_CHIPS)
         raise TooLarge(
             f"the target is {chips(chip):,} chips, and solve can search {limits.SOLVER_CHIPS:,};"
-            f" use --chip {fits / 100:.15g}"
+            f" use a larger chip (--chip {fits / 100:.15g})"
         )
     return chips(chip)
 

@@ -18,7 +18,7 @@ from craps_sql.game.trials.positions import ending_at, has_room
 from craps_sql.game.trials.state_space import TICK, Job, Status
 
 MOST_CUT_OFF = 1e-10
-SAMPLE_IT = "sample it, by leaving out --exact"
+SAMPLE_IT = "sample it with an ordinary comparison (leave out --exact)"
 FAMILY = 1_000  # states at one position: enough to be worth ending together
 FAMILY_STATES = 2**14  # the room in which one of them is played out
 
