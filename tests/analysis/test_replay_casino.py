@@ -171,3 +171,12 @@ def test_the_command_puts_it_all_in_words(command):
     assert "Mary takes down $20 from buy 10" in end
     assert "Mary gets back $20 of come odds 5, which were off" in end
     assert "Mary's $6 on place 8 is off" in end
+
+
+def test_a_winner_stays_up_before_anything_is_taken_down(memory):
+    play(memory, ("place 6", 12), ("place 8", 12), 4, 8, ("place 6", DOWN), ("place 8", DOWN))
+    events = [(each.event, each.bet) for each in next(replay(memory, 1)).events[-4:]]
+    assert events == [
+        *[("win", "place 8"), ("stays up", "place 8")],
+        *[("taken down", "place 6"), ("taken down", "place 8")],
+    ]

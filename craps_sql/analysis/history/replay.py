@@ -1,6 +1,6 @@
 """Tells a simulation round by round, from its stored rows."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -224,20 +224,27 @@ class _Replay:
     def _between_rolls(
         self, now: tuple[int, int], placed: dict[tuple[int, int], list[tuple[int, BetRow]]]
     ) -> None:
+        rows = deque(placed.get(now, ()))
+        while rows and self._stays_up(rows[0][1]):
+            bet_id, row = rows.popleft()
+            self._put(bet_id, row, slot := self.layout.book.spots[row.slot].origin)
+            self._say("stays up", row, slot)
         self._take_downs(now, NEVER - 1)
-        for bet_id, row in placed.get(now, ()):
+        for bet_id, row in rows:
             slot, event = self.layout.book.spots[row.slot].origin, "bet"
-            if row.previous != NO_ROW:
-                event = "stays up"  # unless the row that it follows is still on the table
-                for lies in row.slot, slot:
-                    if self.ids.get((row.seat, lies)) == row.previous:
-                        slot, event = lies, "changed"
-                        self._remove(row.seat, slot)
+            for lies in row.slot, slot:
+                if self.ids.get((row.seat, lies)) == row.previous:
+                    slot, event = lies, "changed"
+                    self._remove(row.seat, slot)
             self._put(bet_id, row, slot)
             self._say(event, row, slot)
             if row.result == Result.TAKEN_DOWN:
                 self._take_downs(now, bet_id)
         self._take_downs(now, NEVER)
+
+    def _stays_up(self, row: BetRow) -> bool:
+        """A winner goes up again as it is paid, so its row follows one that has left the table."""
+        return row.previous != NO_ROW and row.previous not in self.ids.values()
 
     def _take_downs(self, now: tuple[int, int], last_id: int) -> None:
         for (seat, slot), row in list(self.up.items()):
