@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from craps_sql.cli import interrupts, output
-from craps_sql.cli.options import Db, Json, text
+from craps_sql.cli.options import Db, Json, count, text
 
 
 def init(db: Db = None, json: Json = False) -> None:
@@ -34,7 +34,9 @@ def list_(db: Db = None, json: Json = False) -> None:
 
 
 def delete(
-    item: Annotated[int, typer.Argument(metavar="ID", help="A simulation, comparison or sweep.")],
+    item: Annotated[
+        int, typer.Argument(metavar="ID", parser=count, help="A simulation, comparison or sweep.")
+    ],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     db: Db = None,
     json: Json = False,
@@ -61,7 +63,8 @@ def export(
         str, typer.Argument(metavar="WHAT", help="rolls, bets, bankrolls, trials or cells.")
     ],
     item: Annotated[
-        int | None, typer.Argument(metavar="ID", help="Default: the latest that has them.")
+        int | None,
+        typer.Argument(metavar="ID", parser=count, help="Default: the latest that has them."),
     ] = None,
     to: Annotated[str | None, text("FILE.csv", "Default: standard output.")] = None,
     db: Db = None,

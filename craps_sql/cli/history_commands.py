@@ -23,7 +23,9 @@ WithDetails = Annotated[
 def report(
     item: Annotated[
         int | None,
-        typer.Argument(metavar="ID", help="Anything stored. Default: the latest simulation."),
+        typer.Argument(
+            metavar="ID", parser=count, help="Anything stored. Default: the latest simulation."
+        ),
     ] = None,
     games: Annotated[
         str | None, text("N,N,...", "Report on the first N games, for each N. Default: all.")

@@ -35,7 +35,8 @@ Db = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, money in dollars.")]
 SimulationId = Annotated[
-    int | None, typer.Argument(metavar="ID", help="A simulation. Default: the latest.")
+    int | None,
+    typer.Argument(metavar="ID", parser=count, help="A simulation. Default: the latest."),
 ]
 Seed = Annotated[int | None, number("Default: a random odd number, shown and stored.", metavar="S")]
 StopLoss = Annotated[str | None, text("DOLLARS", "Stop betting once this much is lost.")]

@@ -16,6 +16,7 @@ from craps_sql.cli.options import (
     TableMax,
     TableMin,
     Weights,
+    count,
     given,
     number,
     text,
@@ -45,7 +46,10 @@ def serve(
 
 def play(
     table_id: Annotated[
-        int | None, typer.Argument(metavar="ID", help="A table. Default: the latest, or a new one.")
+        int | None,
+        typer.Argument(
+            metavar="ID", parser=count, help="A table. Default: the latest, or a new one."
+        ),
     ] = None,
     new: Annotated[
         bool, typer.Option("--new", help="Start a new table, as the options below do too.")

@@ -1,5 +1,6 @@
 """The commands that play and store a simulation: run, resume and expand."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,6 +28,7 @@ from craps_sql.cli.options import (
     number,
     text,
 )
+from craps_sql.errors import InvalidInput, quoted
 
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
@@ -85,11 +87,17 @@ def run(
     Example: craps-sql run --rules casino --player Ann:300:iron-cross:10
     """
     from craps_sql.files.parameters import from_options
+    from craps_sql.files.paths import names_a_file
     from craps_sql.files.scenario_file import overridden, read_scenario
     from craps_sql.jobs import runs
     from craps_sql.jobs.run_options import prepare_run
     from craps_sql.store.database import connect
 
+    if scenario is not None and not names_a_file(scenario, Path()):
+        raise InvalidInput(
+            f"{quoted(scenario)} is neither an option nor a scenario file; name each option, as in"
+            " --rounds 100, and put a value that has spaces in double quotes"
+        )
     written = {} if scenario is None else read_scenario(scenario)
     options = given(players=player or None, rounds=rounds, shooter=shooter, rules=rules, name=name)
     options |= given(rolls=rolls, games=game_sizes(games), actual=actual)
@@ -127,7 +135,9 @@ def resume(
 
 
 def expand(
-    comparison: Annotated[int, typer.Argument(metavar="COMPARISON", help="A comparison's id.")],
+    comparison: Annotated[
+        int, typer.Argument(metavar="COMPARISON", parser=count, help="A comparison's id.")
+    ],
     trial: Annotated[int, typer.Argument(metavar="TRIAL", parser=count, help="A trial, from 1.")],
     strategy: Annotated[str | None, text("NAME", "Seat only this one. Default: all.")] = None,
     db: Db = None,

@@ -1,5 +1,6 @@
 """A player as a caller or a scenario describes one."""
 
+import re
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -36,6 +37,8 @@ PlayersLike = Iterable[PlayerLike] | PlayerLike
 def parse_entrant(text: str) -> Entrant:
     """NAME:BANKROLL:STRATEGY:UNIT, of which all but the name may be left off the end."""
     name, *rest = text.split(":", 2)
+    if not rest and re.search(r",\s*\$?\d+\s*(,|$)", name):
+        raise InvalidInput(f"write the player {quoted(text)} with colons, as in Ann:300:pass:10")
     if len(rest) == 2:
         strategy, colon, unit = rest[1].rpartition(":")
         is_after_a_drive = unit.startswith(("\\", "/")) or ".toml" in unit.lower()

@@ -12,7 +12,7 @@ from craps_sql.files.entrants import Entrant, check_entrant
 from craps_sql.files.parameters import by_key, with_settings
 from craps_sql.files.paths import read_text
 from craps_sql.files.rules_file import at_table, load_rules
-from craps_sql.files.toml_tables import parse_toml, settings
+from craps_sql.files.toml_tables import entries, parse_toml, settings
 from craps_sql.files.weights_file import choose_model
 from craps_sql.game.house import money
 
@@ -28,9 +28,10 @@ def read_scenario(file: str | PathLike[str]) -> dict[str, Any]:
     """The file as keyword arguments of `run_simulation`. Its paths are relative to its folder."""
     path = Path(file)
     with located(path):
-        given = settings(
-            parse_toml(read_text(path)), (*_KEYS, *_FILE, *_STOP_RULES, *_TABLE, *_MODEL, "set")
-        )
+        document = entries(parse_toml(read_text(path)), "the file")
+        if isinstance(document.get("rule"), list):
+            raise InvalidInput(f"this is a strategy; play it with --player Ann:300:{path}")
+        given = settings(document, (*_KEYS, *_FILE, *_STOP_RULES, *_TABLE, *_MODEL, "set"))
         rules = load_rules(given.get("rules", "casino"), path.parent)
         given["rules"] = at_table(rules, *(given.pop(key, None) for key in _TABLE))
         if "set" in given:

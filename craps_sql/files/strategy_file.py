@@ -68,6 +68,8 @@ def load_strategy(name: str | PathLike[str], folder: Path = Path()) -> Strategy:
             label, text = base, read_text(folder / base)
     else:
         hint = suggestion(word, known, listed_by="strategies")
+        if "," in base:
+            hint = "put spaces between names, and no commas"
         raise StrategyError(f"no strategy or file named {quoted(base)}; {hint}")
     label = f"{label}@{bet}" if bet else label
     label = checks.name(label[-limits.NAME_LENGTH :], "a strategy's name")

@@ -8,9 +8,8 @@ from typing import Any
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted, suggestion
 
-# What comes along when text is copied from a web page or a chat.
-_FENCES = re.compile(r"\A(\s*)```\w*|^```(?=\s*\Z)", re.MULTILINE)
-_SPECIAL_SPACES = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[\xa0\u2000-\u200a\u202f\u3000]""")
+# These come along when text is copied from a web page. Inside quotes, they stay.
+_SPECIAL_SPACES = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u3000\ufeff]""")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
@@ -20,7 +19,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     for number, line in enumerate(lines, 1):
         if len(line) > limits.TOML_LINE_LENGTH:
             raise InvalidInput(f"line {number} is over {limits.TOML_LINE_LENGTH:,} characters long")
-    text = _SPECIAL_SPACES.sub(lambda found: found[1] or " ", _FENCES.sub(r"\1", text))
+    text = _SPECIAL_SPACES.sub(lambda found: found[1] or " ", "\n".join(_unfenced(lines)))
     try:
         document = tomllib.loads(text)
     except RecursionError:
@@ -28,9 +27,26 @@ def parse_toml(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1] if place else lines[-1]
-        raise InvalidInput(f"not valid TOML: {error}{_hint(line)}") from None
+        is_fenced = any(map(_is_fence, text.split("\n")))
+        hint = "; keep only what is between the ``` marks" if is_fenced else _hint(line)
+        raise InvalidInput(f"not valid TOML: {error}{hint}") from None
     _check_depth(document, limits.TOML_DEPTH)
     return document
+
+
+def _unfenced(lines: list[str]) -> list[str]:
+    """The one block of code in a reply from a chat, if all else is prose. Line numbers stay."""
+    fences = [at for at, line in enumerate(lines) if _is_fence(line)]
+    if len(fences) != 2:
+        return lines
+    start, end = fences
+    if any(re.search(r"=|^\s*\[", line) for line in lines[:start] + lines[end:]):
+        return lines
+    return [""] * (start + 1) + lines[start + 1 : end]
+
+
+def _is_fence(line: str) -> bool:
+    return line.lstrip().startswith("```")
 
 
 def _check_depth(value: object, left: int) -> None:

@@ -82,6 +82,8 @@ def test_no_varied_value_is_dropped_or_split(values, problem):
     [
         '```toml\nname = "a\xa0b"\nseed = 5\n```\n',
         '\n```\nname = "a\xa0b"\nseed = 5\n```',
+        'Here it is:\n  ```toml\n  name = "a\xa0b"\n  seed = 5\n  ```\nGood luck!',
+        '\u200bname = "a\xa0b"\nseed = 5',
         'name\xa0=\xa0"a\xa0b"\xa0\n\xa0\n\u3000seed\u202f= 5',
     ],
 )
@@ -92,6 +94,16 @@ def test_toml_copied_from_a_web_page_reads_as_if_typed(text):
 def test_a_mistake_inside_a_code_fence_keeps_its_line():
     with pytest.raises(InvalidInput, match="at line 3"):
         parse_toml("\n```toml\nseed = five\n```")
+
+
+@pytest.mark.parametrize("text", ["seed = 5\n```\nrounds = 5\n```", "```\na = 1\n```\n" * 2])
+def test_no_setting_outside_a_code_fence_is_dropped(text):
+    with pytest.raises(InvalidInput, match="keep only what is between the ``` marks"):
+        parse_toml(text)
+
+
+def test_a_code_fence_in_a_description_is_text():
+    assert parse_toml('description = """\n```\nx\n```\n"""') == {"description": "```\nx\n```\n"}
 
 
 def test_a_scenarios_numbers_may_be_in_quotes(tmp_path):

@@ -5,24 +5,24 @@ import re
 import shlex
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import sql
+from helpers import polls, sql
 
-from craps_sql import compare, connect, limits, stored_result, sweep
+from craps_sql import compare, compare_exact, connect, limits, stored_result, sweep
 from craps_sql.analysis.stored_sweeps import stored_sweep
 from craps_sql.errors import InvalidInput
 from craps_sql.files.strategy_file import built_ins
+from craps_sql.game.strategy.script import StrategyText
 from craps_sql.jobs.pace import Progress
 from craps_sql.present.comparison_text import gain
 from craps_sql.present.exports.page import blocks
 from craps_sql.present.results import lines_of
 from craps_sql.web.lab.bench import Bench, Job, Order
-from craps_sql.web.lab.form import Form, line_of, question_of_cell
+from craps_sql.web.lab.form import OWN, Form, line_of, question_of_cell
 from craps_sql.web.lab.picture import Nights, inline_picture
 from craps_sql.web.lab.worker import Call
 
@@ -37,12 +37,11 @@ def _no_warming(monkeypatch):
 
 
 def settled(site, page):
-    for _ in range(1500):
+    for _ in polls("the page to stop waiting", 0.02):
         if "data-refresh" not in page.text:
-            return page
-        time.sleep(0.02)
+            break
         page = site.get(page.url)
-    raise AssertionError("the page never stopped waiting")
+    return page
 
 
 def same_again(page):
@@ -217,3 +216,11 @@ def test_a_job_that_ends_while_its_page_is_made_is_not_called_stopped(site, monk
     page = site.get(f"/results/{whole.comparison_id}")
     assert call.done() and "data-refresh" in page.text
     assert "Stopped early" not in page.text and "Cancel" in page.text
+
+
+def test_a_system_that_is_too_large_has_no_mistake(site, monkeypatch):
+    monkeypatch.setattr(limits, "EXACT_POSITIONS", 1)
+    monkeypatch.setattr(Form, "order", lambda form: compare_exact(StrategyText(OWN, form.own)))
+    page = site.post("/lab", data=FORM | {"own": '[[rule]]\nbet = "pass line"'}).text
+    assert "Your system needs over" in page
+    assert "has a mistake" not in page

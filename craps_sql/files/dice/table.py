@@ -33,9 +33,9 @@ class Table:
         rows = self._first_rows()
         sample = Sample(header, rows, asked.dice_format)
         with located(f"line {header.line_no + (not any(header.names))}"):
-            self.dice = sample.chosen(asked.columns) if asked.columns else sample.found()
             self.where = {header.column(name): values for name, values in asked.where.items()}
             by = None if asked.by is None else header.column(asked.by)
+            self.dice = sample.chosen(asked.columns) if asked.columns else sample.found()
             _check_format(self.dice, asked.dice_format)
             if not asked.columns:
                 _check_is_no_tally(header, self.dice, rows)

@@ -45,6 +45,7 @@ def submit(visit: Visit) -> Response:
 
 
 def _form_page(visit: Visit, form: Form, problem: str | None = None, said: str = "") -> Response:
+    problem = problem and re.sub(rf"^{re.escape(OWN)} ", "your system ", problem)  # too large
     mistake = problem.removeprefix(f"{OWN}: ") if problem and problem.startswith(OWN) else None
     return visit.page(
         "lab/form.html",
