@@ -11,11 +11,20 @@ from craps_sql.game.strategy.counts import counts_read
 from craps_sql.game.strategy.parts import Part, bet_of, level_profits, only, split
 from craps_sql.game.trials.chart import Chart, draw_of_each_kind, new_chart
 from craps_sql.game.trials.lone_table import LoneTable
-from craps_sql.game.trials.part_moves import AMPLE, PART_MOVE, UNTRIED, UNUSUAL, Parts, no_parts
+from craps_sql.game.trials.part_moves import (
+    AMPLE,
+    GAIN,
+    PART_MOVE,
+    UNTRIED,
+    UNUSUAL,
+    Parts,
+    no_parts,
+)
 from craps_sql.game.trials.sampling import TRIAL, play_or_survey
 
 POSITIONS = 30_000  # of one part
 JOINED = 4_000  # small parts are joined up to about so many positions, since each costs time
+MOST_GAINS = 2**16  # that a move can name; the engine makes any other move
 
 
 class Survey(NamedTuple):
@@ -77,22 +86,24 @@ def chart_parts(lone: LoneTable) -> Parts:
 def _end_to_end(lone: LoneTable, surveys: list[Survey]) -> Parts:
     kinds = lone.chart.kinds
     firsts = np.cumsum([0, *(each.size + 1 for each in surveys)])
-    moves = np.zeros(firsts[-1] * kinds, PART_MOVE)
+    moves, gains = (np.zeros(firsts[-1] * kinds, record) for record in (PART_MOVE, GAIN))
     for first, each in zip(firsts, surveys, strict=False):
         chart, count = each.chart, (each.size + 1) * kinds
-        its, charted = moves[first * kinds :][:count], chart.moves[:count]
+        its, charted = slice(first * kinds, first * kinds + count), chart.moves[:count]
         for field in "net", "wagered", "needs", "rounds", "shooters", "ticks":
-            its[field] = charted[field]
-        its["leads_to"], its["on_table"] = (
-            (first + chart.leads_to[:count]) * kinds,
-            chart.others[:count],
-        )
-        its["exposure"] = chart.exposures[: each.size + 1].repeat(kinds)
-        its["doubts"] = np.where(charted["richest"] > 0, UNTRIED, UNUSUAL)
+            gains[field][its] = charted[field]
+        gains["on_table"][its] = chart.others[:count]
+        gains["exposure"][its] = chart.exposures[: each.size + 1].repeat(kinds)
+        moves["leads_to"][its] = (first + chart.leads_to[:count]) * kinds
+        moves["doubts"][its] = np.where(charted["richest"] > 0, UNTRIED, UNUSUAL)
+    distinct, which = np.unique(gains.view(f"V{GAIN.itemsize}"), return_inverse=True)
+    moves["gain"] = which % MOST_GAINS
+    moves["doubts"][which >= MOST_GAINS] = UNUSUAL
     starts = ((firsts[:-1] + 1) * kinds).astype(np.uint32)
     worths = (lone.entrant.bankroll + each for each in level_profits(lone.source))
     keys = np.concatenate([each.chart.keys[: each.size + 1] for each in surveys])
-    return Parts(moves, starts, np.zeros_like(starts), keys, _owners(lone, surveys), *worths)
+    places = starts, np.zeros_like(starts)
+    return Parts(moves, distinct.view(GAIN), *places, keys, _owners(lone, surveys), *worths)
 
 
 def _owners(lone: LoneTable, surveys: list[Survey]) -> Any:

@@ -24,18 +24,18 @@ from craps_sql.game.trials.positions import is_final, lay_out, locate
 
 AMPLE = limits.BANKROLL_CENTS
 UNTRIED, UNUSUAL = 1, 2  # the engine has yet to take such a step in a trial; or always must
-PART_MOVE = np.dtype(
+# Few moves differ but in where they lead, so they share their gains, and fit the processor's cache.
+PART_MOVE = np.dtype([("leads_to", "u4"), ("gain", "u2"), ("doubts", "u2")])
+GAIN = np.dtype(
     [
-        ("leads_to", "u4"),  # times the kinds of draw
         ("net", "i4"),
         ("wagered", "i4"),
         ("needs", "i4"),
         ("on_table", "i4"),  # afterwards
         ("exposure", "i4"),
-        ("doubts", "u2"),
-        ("rounds", "u2"),
-        ("shooters", "u2"),
-        ("ticks", "u2"),
+        ("rounds", "u4"),
+        ("shooters", "u4"),
+        ("ticks", "u4"),
     ]
 )
 
@@ -43,7 +43,8 @@ PART_MOVE = np.dtype(
 class Parts(NamedTuple):
     """The charts of all the parts, end to end. A place is a position times the kinds of draw."""
 
-    moves: Records
+    moves: Records  # each leads to a place
+    gains: Records
     starts: NDArray[np.uint32]  # the place of each after the first turn
     places: NDArray[np.uint32]  # and now. The first is NOWHERE once a trial has left the parts
     keys: NDArray[np.int64]
@@ -54,9 +55,8 @@ class Parts(NamedTuple):
 
 def no_parts() -> Parts:
     places = np.zeros(0, np.uint32), np.zeros(1, np.uint32)
-    return Parts(
-        np.zeros(0, PART_MOVE), *places, np.zeros((0, 0), np.int64), np.zeros(0, np.uint16)
-    )
+    moves = np.zeros(0, PART_MOVE), np.zeros(0, GAIN)
+    return Parts(*moves, *places, np.zeros((0, 0), np.int64), np.zeros(0, np.uint16))
 
 
 @rare_kernel
@@ -106,20 +106,20 @@ def follow_parts(
         net = staked = needs = on_table = exposed = doubts = 0
         for place in parts.places:
             move = parts.moves[place + kind]
-            net, staked, needs = net + move["net"], staked + move["wagered"], needs + move["needs"]
-            on_table, exposed = on_table + move["on_table"], exposed + move["exposure"]
-            doubts |= move["doubts"]
-        move = parts.moves[parts.places[0] + kind]
+            gain, doubts = parts.gains[move["gain"]], doubts | move["doubts"]
+            net, staked, needs = net + gain["net"], staked + gain["wagered"], needs + gain["needs"]
+            on_table, exposed = on_table + gain["on_table"], exposed + gain["exposure"]
+        gain = parts.gains[parts.moves[parts.places[0] + kind]["gain"]]
         # If one part takes a bet down as another makes one, only the engine knows which is first.
         is_known = (worth - needs >= lowest) | (needs == on_table - net) & (needs <= worth)
-        if doubts or not is_known or move["ticks"] >= left or not least <= worth + net <= most:
+        if doubts or not is_known or gain["ticks"] >= left or not least <= worth + net <= most:
             break
         exposure, wagered, lowest = exposure + exposed, wagered + staked, min(lowest, worth - needs)
         at, worth = at + 1, worth + net
         peak = max(peak, worth)
         drawdown = max(drawdown, peak - worth)
-        rounds, shooters = rounds + move["rounds"], shooters + move["shooters"]
-        left -= move["ticks"]
+        rounds, shooters = rounds + gain["rounds"], shooters + gain["shooters"]
+        left -= gain["ticks"]
         for part in range(len(parts.places)):
             parts.places[part] = parts.moves[parts.places[part] + kind]["leads_to"]
     seat.worth, seat.wagered, seat.lowest_cash = worth, wagered, lowest

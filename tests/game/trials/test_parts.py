@@ -8,7 +8,7 @@ from craps_sql.analysis.exact import answer
 from craps_sql.game.house.layout import layout_for
 from craps_sql.game.play.players import sit_down
 from craps_sql.game.strategy.parts import split
-from craps_sql.game.trials import batches
+from craps_sql.game.trials import batches, part_charts
 from craps_sql.jobs.comparison_options import ask
 
 SYSTEMS = sorted((ROOT / "scripts" / "benchmarks" / "systems").rglob("*.toml"))
@@ -30,8 +30,13 @@ def test_rules_that_look_at_each_other_are_one_part(texts, count):
     assert len(split(layout, sit_down(question.entrants[0], 0, layout)[1])) == count
 
 
-@pytest.mark.parametrize("system", SYSTEMS, ids=lambda path: path.stem)
-def test_a_system_plays_the_same_with_no_chart(system, monkeypatch):
+@pytest.mark.parametrize(
+    ("system", "gains"),
+    [*((system, part_charts.MOST_GAINS) for system in SYSTEMS), (SYSTEMS[0], 1500)],
+    ids=lambda each: getattr(each, "stem", each),
+)
+def test_a_system_plays_the_same_with_no_chart(system, gains, monkeypatch):
+    monkeypatch.setattr(part_charts, "MOST_GAINS", gains)
     monkeypatch.setattr(batches, "CHART_POSITIONS", 150)
     question = ask(system, bankroll=900, rolls=60, win_goal=700, srr=6.2)
     charted = batches.Sample(question, 1, compiled=True)
