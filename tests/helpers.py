@@ -22,8 +22,14 @@ LUCK = os.environ.get("CRAPS_SQL_TEST_LUCK", "")
 def _program(*changes):
     """`python -m craps_sql`, after these statements."""
     seeded = f"import random, secrets; secrets.randbelow = random.Random({LUCK!r}).randrange"
+    # Tests that run in the background, or under nohup, would hand on signals that are ignored.
+    heeding = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        " signal.signal(getattr(signal, 'SIGHUP', signal.SIGTERM), signal.SIG_DFL);"
+        " signal.signal(signal.SIGTERM, signal.SIG_DFL)"
+    )
     main = "import runpy; runpy.run_module('craps_sql', run_name='__main__', alter_sys=True)"
-    return [sys.executable, "-c", "; ".join([seeded, *changes, main])]
+    return [sys.executable, "-c", "; ".join([seeded, heeding, *changes, main])]
 
 
 _SMALL_BATCHES = "from craps_sql.jobs import runs; runs.BATCH_ROLLS = 40"

@@ -31,11 +31,6 @@ STOPS = int(os.environ.get("CRAPS_SQL_RANDOM_STOPS", "1"))
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-def heeding_signals():
-    for name in "SIGINT", "SIGTERM", "SIGHUP":
-        signal.signal(getattr(signal, name), signal.SIG_DFL)
-
-
 @pytest.mark.parametrize("commit", [False, True])
 def test_a_cancelled_job_keeps_only_what_it_had_committed(db, commit):
     event = threading.Event()
@@ -70,7 +65,7 @@ def test_after_a_signal_the_file_alone_is_whole(name, seed):
     arguments = "run", f"--rounds={1_000_000 if seed % 2 else 50_000}", "--player=Ann:99999:pass:1"
     with connect("craps.db"):
         pass
-    with start(*arguments, preexec_fn=heeding_signals, **program) as process:
+    with start(*arguments, **program) as process:
         with connect("craps.db", read_only=True) as db:
             wait_for_rounds(db, process, 1)
         time.sleep(generator.uniform(0, 0.3))
@@ -90,7 +85,7 @@ def test_a_wait_for_a_clients_lock_is_explained_and_can_be_interrupted(command):
     command("init")
     with closing(sqlite3.connect("craps.db")) as client:
         client.execute("BEGIN IMMEDIATE")
-        with start("run", preexec_fn=heeding_signals) as process:
+        with start("run") as process:
             assert process.stderr.readline().startswith("Waiting for another program")
             process.send_signal(signal.SIGINT)
             assert process.communicate(timeout=20) == ("", "Interrupted. Nothing was stored.\n")
@@ -103,7 +98,7 @@ def test_a_wait_for_a_clients_lock_is_explained_and_can_be_interrupted(command):
 def test_with_no_database_open_a_signal_ends_the_command_at_once():
     os.mkfifo("dice")
     with (
-        start("run", "--dice=dice", preexec_fn=heeding_signals) as process,
+        start("run", "--dice=dice") as process,
         Path("dice").open("w"),  # returns once the command is reading
     ):
         process.send_signal(signal.SIGTERM)

@@ -78,7 +78,7 @@ def test_a_killed_run_balances_and_resumes_to_the_unbroken_result(db, target, un
 
 
 def test_ctrl_c_says_how_to_go_on(db, target, unbroken):
-    with begin(target, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with begin(target) as process:
         wait_for_rounds(db, process, 200)
         process.send_signal(signal.SIGINT)
         (line,) = process.communicate()[1].splitlines()
