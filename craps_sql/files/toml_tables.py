@@ -8,8 +8,13 @@ from typing import Any
 from craps_sql import limits
 from craps_sql.errors import InvalidInput, quoted, suggestion
 
-# These come along when text is copied from a web page. Inside quotes, they stay.
-_SPECIAL_SPACES = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[\xa0\u2000-\u200b\u202f\u3000\ufeff]""")
+# These come along when text is copied from a web page. In a string or a remark, they stay.
+_SPECIAL_SPACES = re.compile(
+    r"""( "{3} (?:\\.|[^\\])*? (?:"{3,5}|\\?\Z) | '{3} .*? (?:'{3,5}|\Z)
+        | " (?:\\.|[^"\\\n])* "? | ' [^'\n]* '? | \# [^\n]* )
+        | [^\S \t\r\n] | [\u200b\ufeff]""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -91,6 +91,19 @@ def test_toml_copied_from_a_web_page_reads_as_if_typed(text):
     assert parse_toml(text) == {"name": "a\xa0b", "seed": 5}
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('a = """\nx\xa0y"""', "x\xa0y"),
+        ("a = '''\nx\xa0y'''", "x\xa0y"),
+        ('a = "6\\" x\xa0y"', '6" x\xa0y'),
+        ('# a """ in a remark\na\u205f= "x\xa0y"', "x\xa0y"),
+    ],
+)
+def test_a_special_space_in_any_kind_of_string_is_kept(text, value):
+    assert parse_toml(text) == {"a": value}
+
+
 def test_a_mistake_inside_a_code_fence_keeps_its_line():
     with pytest.raises(InvalidInput, match="at line 3"):
         parse_toml("\n```toml\nseed = five\n```")
