@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from itertools import islice, takewhile
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from craps_sql.game.engine.state import NEVER
@@ -25,29 +26,39 @@ class Count(NamedTuple):
 def counts_read(plan: Plan, slots: list[int]) -> dict[Count, int]:
     """Each count, and its cap: the value past which the strategy can tell no difference."""
     pools, caps = _pools(plan, slots), dict[Count, int]()
-    for at, step in enumerate(plan.code):
-        if _counts_wins(step):
-            # A sum is past its cap if any part of it is.
-            counts = [
-                each for each in pools if _overlap(each, Count(step.what, step.slot, step.bits))
-            ]
-        elif step.is_reading(Reading.HITS):
-            known = step.a >= MEMORY + SCRATCH
-            totals = (n for n in range(2, 13) if not known or n == int(plan.registers[step.a]))
-            counts = [Count(step.what, total) for total in totals]
-        elif step.is_reading(*COUNTS):
-            counts = [Count(step.what)]
-        else:
+    for piece in _pieces(plan):
+        read = [_counts_of(plan, step, pools) for step in piece]
+        if not any(read):
             continue
-        cap = _cap(plan, at)
-        caps |= {count: max(cap, caps.get(count, 0)) for count in counts}
+        of_register: dict[int, float] = defaultdict(float)
+        for step, counts in zip(piece[::-1], read[::-1], strict=True):  # back from the uses
+            result_cap = of_register[step.to]
+            for count in counts:  # a sum is past its cap if any part of it is
+                caps[count] = max(math.ceil(min(result_cap, NEVER)), caps.get(count, 0))
+            for register in step.reads():
+                cap = _tells_up_to(plan, step, register, result_cap)
+                of_register[register] = max(of_register[register], cap)
     return caps
+
+
+def _pieces(plan: Plan) -> Iterator[list[Instruction]]:
+    return ([*steps] for _, steps in groupby(plan.code, lambda step: step.op == Op.END))
+
+
+def _counts_of(plan: Plan, step: Instruction, pools: list[Count]) -> list[Count]:
+    if wins := _wins_read(step):
+        return [each for each in pools if _overlap(each, wins)]
+    if step.is_reading(Reading.HITS):
+        known = step.a >= MEMORY + SCRATCH
+        totals = (n for n in range(2, 13) if not known or n == int(plan.registers[step.a]))
+        return [Count(step.what, total) for total in totals]
+    return [Count(step.what)] if step.is_reading(*COUNTS) else []
 
 
 def _pools(plan: Plan, slots: list[int]) -> list[Count]:
     """Wins in a hand are cleared all at once, so those that are always added up make one count."""
     pools: dict[object, Count] = {}
-    readings = {Count(each.what, each.slot, each.bits) for each in plan.code if _counts_wins(each)}
+    readings = {wins for step in plan.code if (wins := _wins_read(step))}
     for reading in BET_COUNTS:
         for slot in slots:
             count = Count(reading, slot // WORD_BITS, 1 << slot % WORD_BITS)
@@ -58,22 +69,13 @@ def _pools(plan: Plan, slots: list[int]) -> list[Count]:
     return [*pools.values()]
 
 
-def _counts_wins(step: Instruction) -> bool:
-    return step.op == Op.READ_BETS and step.what in BET_COUNTS
+def _wins_read(step: Instruction) -> Count | None:
+    reads_wins = step.op == Op.READ_BETS and step.what in BET_COUNTS
+    return Count(step.what, step.slot, step.bits) if reads_wins else None
 
 
 def _overlap(this: Count, that: Count) -> bool:
     return (this.reading, this.of) == (that.reading, that.of) and bool(this.bits & that.bits)
-
-
-def _cap(plan: Plan, at: int) -> int:
-    """Of the reading at `at`, worked back from the end of its piece."""
-    rest = [*takewhile(lambda each: each.op != Op.END, islice(plan.code, at + 1, None))]
-    caps: dict[int, float] = defaultdict(float)  # by register
-    for user in reversed(rest):
-        for register in user.reads():
-            caps[register] = max(caps[register], _tells_up_to(plan, user, register, caps[user.to]))
-    return math.ceil(min(caps[plan.code[at].to], NEVER))
 
 
 def _tells_up_to(plan: Plan, user: Instruction, register: int, result_cap: float) -> float:
